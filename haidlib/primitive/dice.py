@@ -1,0 +1,40 @@
+"""Random numbers for 16 lanes at a time, read from fixed tables at random places."""
+
+import numpy as np
+
+from .jit import inlined
+from .lanes import WIDTH, Lanes, Record, absolute, load, where
+
+DICE = np.dtype([("spots", "u4", WIDTH), ("state", "u8")])
+
+_DRAWS = 2048
+_source = np.random.RandomState(0)  # NumPy never changes this generator's numbers
+_UNIFORM = _source.random_sample(_DRAWS + WIDTH).astype(np.float32)
+_NORMAL = _source.standard_normal(_DRAWS + WIDTH).astype(np.float32)
+
+
+@inlined
+def _next(dice: Record) -> int:
+    """One step of a linear congruential generator."""
+    dice.state = dice.state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.int64(dice.state >> np.uint64(40)) & (_DRAWS - 1)
+
+
+@inlined
+def uniform(dice: Record) -> Lanes:
+    """Draws from [0, 1)."""
+    return load(_UNIFORM, _next(dice))
+
+
+@inlined
+def normal(dice: Record) -> Lanes:
+    """Draws from the standard normal distribution."""
+    return load(_NORMAL, _next(dice))
+
+
+@inlined
+def factor(dice: Record, spread: float) -> Lanes:
+    """Close to exp(spread * normal)."""
+    z = normal(dice) * spread
+    grown = 1 + absolute(z) + z * z * 0.5
+    return where(z > 0, grown, 1 / grown)

@@ -1,0 +1,56 @@
+"""The efforts: which rules the search follows, and how many candidates it may score."""
+
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    """Batches of 16 candidates, for one shape."""
+
+    rounds: float  # of proposing and climbing
+    proposals: float  # in each round
+    fresh_steps: float  # of each round's climb
+    pool_steps: float  # of the runners-up
+    polish_steps: float  # of the winner
+
+
+class Effort(NamedTuple):
+    """A setting of the search."""
+
+    primitive: bool  # Primitive's grid, limits and way of scoring apply
+    usual: Budget
+    opening: Budget  # is added for the first shapes, whose mistakes last longest
+    cuts: tuple[int, int, int]  # the most spans for fresh candidates, runners-up and the winner
+    mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
+    alone: tuple[float, ...]  # and on its own
+    late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
+    doubt: float  # a kind is tried if this share of its last gain would win
+
+    def scaled(self, factor: float) -> "Effort":
+        """The same effort with `factor` times the candidates."""
+        mixed, alone = (tuple(float(share * factor) for share in shares) for shares in (self.mixed, self.alone))
+        return self._replace(mixed=mixed, alone=alone)
+
+
+# The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.
+EFFORTS = {
+    "fast": Effort(
+        primitive=False,
+        usual=Budget(1.0, 4.0, 7.0, 4.0, 7.0),
+        opening=Budget(1.0, 0.0, 21.0, 25.0, 31.0),
+        cuts=(4, 10, 25),
+        mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
+        alone=(1.0, 2.0, 2.0, 1.5, 2.0, 6.0, 1.5, 2.0),
+        late=1.5,
+        doubt=0.85,
+    ),
+    "primitive": Effort(
+        primitive=True,
+        usual=Budget(1.0, 120.0, 45.0, 5.0, 9.0),
+        opening=Budget(0.0, 0.0, 8.0, 8.0, 20.0),
+        cuts=(8, 16, 32),
+        mixed=(1.2, 0.35, 0.4, 0.6, 0.8, 2.2, 1.1, 1.2),
+        alone=(1.15, 1.0, 1.2, 1.0, 1.2, 2.5, 1.2, 1.3),
+        late=1.0,
+        doubt=0.4,
+    ),
+}

@@ -1,0 +1,178 @@
+"""The greedy search: for each shape, propose, climb, polish the best candidate and place it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .batch import BATCH, NEVER, best_lane, copy_lane, keep_better, only
+from .canvas import Canvas, place, refresh_all
+from .dice import DICE
+from .efforts import Budget, Effort
+from .jit import entry, inlined, kernel
+from .kinds import Kind
+from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
+from .moves import hot_spots, move, propose
+from .rules import Rules, constrain
+from .score import best_paint, error_change, region_sums
+from .spans import SPAN, SPANS_PER_CUT, cut
+from .tables import Tables
+
+_STEP, _LAST_STEP = 0.3, 0.05  # of a move, as a share of the candidate's size
+_OPENING = 7  # shapes until half of the opening budget is gone
+_LATE = 100  # shapes from which `Effort.late` applies
+_MEMORY = 0.35  # of the latest winner in the size of proposals
+_HOPE = 1.01  # with each shape, a kind that was passed over looks this much better
+
+_KINDS = max(Kind) + 1
+_STATE = np.dtype(
+    [
+        ("trial", BATCH),
+        ("fresh", BATCH),
+        ("pools", BATCH, _KINDS),  # by kind: the runners-up so far
+        ("dice", DICE),
+        ("promise", "f8", _KINDS),  # by kind: its best change when last tried
+        ("shares", "f8", _KINDS),  # by kind: of the budget
+        ("size", "f8"),  # of recent winners, in pixels
+        ("placed", "i8"),
+    ]
+)
+
+
+class Scorer(NamedTuple):
+    """What it takes to score a batch."""
+
+    tables: Tables
+    spans: np.ndarray
+    rules: Rules
+
+
+def new_scorer(tables: Tables, rules: Rules, effort: Effort) -> Scorer:
+    """A scorer with room for the effort's spans, and for one in each row."""
+    count = max(SPANS_PER_CUT * (max(effort.cuts) + 1), rules.height + 1)
+    return Scorer(tables, aligned_zeros((count,), SPAN), rules)
+
+
+def new_state(rules: Rules, shares: tuple[float, ...], seed: int, placed: int) -> np.ndarray:
+    """What the search carries from one shape to the next."""
+    state = aligned_zeros((1,), _STATE)
+    state["dice"]["state"], state["promise"], state["placed"] = seed, -np.inf, placed
+    state["shares"] = (0, *shares)
+    state["size"] = np.sqrt(rules.width * rules.height / (4 + placed))
+    return state
+
+
+@entry
+def search(
+    canvas: Canvas, scorer: Scorer, effort: Effort, kinds: np.ndarray, states: np.ndarray, shapes: np.ndarray
+) -> None:
+    """Find the next `len(shapes)` shapes, and paint them."""
+    state = states[0]
+    refresh_all(canvas, scorer.rules)
+    for index in range(len(shapes)):
+        kind = _choose(kinds, scorer, effort, state)
+        _polish(kind, scorer, effort, state)
+        area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
+        state.size += _MEMORY * (max(np.sqrt(area), 1.0) - state.size)
+        state.placed += 1
+
+
+@kernel
+def score(kind: int, batch: Record, scorer: Scorer, cuts: int) -> None:
+    """Bring the candidates within the rules, and find the change in error that each makes."""
+    tables, spans, rules = scorer
+    allowed = constrain(kind, batch, rules)
+    count, band = cut(kind, batch, rules, cuts, spans)
+    sums = region_sums(tables, spans, count, band, rules)
+    store(where(allowed, error_change(sums, best_paint(sums, rules.opacity)), NEVER), batch.change)
+
+
+@inlined
+def _budget(kind: int, effort: Effort, state: Record) -> Budget:
+    usual, opening, share = effort.usual, effort.opening, state.shares[kind]
+    if state.placed >= _LATE:
+        share *= effort.late
+    early = 1 / (1 + (state.placed / _OPENING) ** 2)
+    return Budget(
+        usual.rounds + early * opening.rounds,
+        share * (usual.proposals + early * opening.proposals),
+        share * (usual.fresh_steps + early * opening.fresh_steps),
+        share * (usual.pool_steps + early * opening.pool_steps),
+        share * (usual.polish_steps + early * opening.polish_steps),
+    )
+
+
+@inlined
+def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) -> int:
+    """Try kinds in the order of their promise, until none of the rest is likely to win."""
+    winner, best, tried = kinds[0], np.inf, 0
+    for _ in kinds:
+        kind = -1
+        for other in kinds:
+            if not tried >> other & 1 and (kind < 0 or state.promise[other] < state.promise[kind]):
+                kind = other
+        if effort.doubt * state.promise[kind] >= best:
+            break
+        tried |= 1 << kind
+        state.promise[kind] = _explore(kind, scorer, effort, state)
+        if state.promise[kind] < best:
+            winner, best = kind, state.promise[kind]
+    for kind in kinds:
+        state.promise[kind] *= _HOPE
+    return winner
+
+
+@inlined
+def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
+    """Add fresh candidates to a kind's runners-up, climb, and return their best change."""
+    fresh, trial, pool = state.fresh, state.trial, state.pools[kind]
+    budget, (rough, closer, _) = _budget(kind, effort, state), effort.cuts
+    score(kind, pool, scorer, closer)
+    for _ in range(round(budget.rounds)):
+        store(fill(2 * NEVER), fresh.change)
+        for _ in range(max(round(budget.proposals), 1)):
+            x, y = hot_spots(scorer.tables.errors, scorer.rules, state.dice)
+            propose(kind, trial, x, y, state.size, scorer.rules, state.dice)
+            score(kind, trial, scorer, rough)
+            keep_better(fresh, trial)
+        _climb(kind, fresh, scorer, rough, round(budget.fresh_steps), _STEP, state)
+        score(kind, fresh, scorer, closer)
+        _merge(pool, fresh)
+    _climb(kind, pool, scorer, closer, round(budget.pool_steps), _STEP, state)
+    return pool.change[best_lane(pool)]
+
+
+@inlined
+def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
+    """Move a pool's best candidate to `state.fresh`, and try 16 ever smaller moves at a time."""
+    pool, winner, cuts, everywhere = state.pools[kind], state.fresh, effort.cuts[2], fill(1) > 0
+    lane = best_lane(pool)
+    copy_lane(pool, lane, winner, everywhere)
+    for index in range(8):  # if it only looked good, it would win again and again
+        pool.geometry[index, lane] = 0
+    score(kind, winner, scorer, cuts)
+    steps = max(round(_budget(kind, effort, state).polish_steps), 1)
+    step, cooling = _STEP, (_LAST_STEP / _STEP) ** (1 / steps)
+    for _ in range(steps):
+        _climb(kind, winner, scorer, cuts, np.int64(1), step, state)
+        copy_lane(winner, best_lane(winner), winner, everywhere)
+        step *= cooling
+
+
+@kernel
+def _climb(kind: int, batch: Record, scorer: Scorer, cuts: int, steps: int, step: float, state: Record) -> None:
+    for _ in range(steps):
+        move(kind, batch, state.trial, step, scorer.rules, state.dice)
+        score(kind, state.trial, scorer, cuts)
+        keep_better(batch, state.trial)
+
+
+@inlined
+def _merge(pool: Record, fresh: Record) -> None:
+    """Keep the best 16 of both in the pool."""
+    for _ in range(WIDTH):
+        lane, change = best_lane(fresh), load(pool.change)
+        worst = greatest(change)
+        if fresh.change[lane] >= worst:
+            break
+        copy_lane(fresh, lane, pool, only(first(fill(worst) <= change)))
+        fresh.change[lane] = NEVER

@@ -1,0 +1,44 @@
+"""What decides a drawing, besides its image."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .efforts import EFFORTS, Effort
+from .kinds import Mode, parse_mode
+from .limits import MAX_SHAPES, MAX_WORKING_SIZE, whole_number
+
+VERSION = 1  # raise it whenever the same settings come to give another drawing
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The arguments of `fit` that a store records, checked and in one spelling."""
+
+    mode: list[int]
+    effort: str | Effort
+    seed: int
+    opacity: int
+    resolution: int
+
+    @classmethod
+    def parse(
+        cls, mode: Mode = 0, effort: str | Effort = "fast", seed: int = 0, opacity: int = 128, resolution: int = 256
+    ) -> "Settings":
+        """Check the settings."""
+        if not isinstance(effort, Effort) and effort not in list(EFFORTS):
+            raise ValueError(f"unknown effort {effort!r}; choose from {', '.join(EFFORTS)}")
+        return cls(
+            [int(kind) for kind in parse_mode(mode)],
+            effort,
+            whole_number("seed", seed, 0, 2**64 - 1),
+            whole_number("opacity", opacity, 0, 255),
+            whole_number("resolution", resolution, 1, MAX_WORKING_SIZE),
+        )
+
+
+def parse_levels(shapes: int | Iterable[int]) -> list[int]:
+    """Numbers of shapes, sorted."""
+    many = list(shapes) if isinstance(shapes, Iterable) and not isinstance(shapes, str) else [shapes]
+    if not many:
+        raise ValueError("name at least one number of shapes")
+    return sorted({whole_number("the number of shapes", count, 0, MAX_SHAPES) for count in many})

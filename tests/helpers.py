@@ -1,0 +1,20 @@
+"""Independent answers that several tests compare with."""
+
+import io
+
+import cairosvg
+import numpy as np
+from PIL import Image
+
+
+def cairo(svg, **size):
+    return np.asarray(Image.open(io.BytesIO(cairosvg.svg2png(svg.encode(), **size))).convert("RGB"))
+
+
+def rmse(a, b):
+    assert np.shape(a) == np.shape(b)
+    return float(np.sqrt(np.mean((np.asarray(a, float) - np.asarray(b)) ** 2)))
+
+
+def psnr(a, b):
+    return 20 * np.log10(255 / max(rmse(a, b), 1e-9))
