@@ -1,0 +1,107 @@
+"""Drawing a folder of images into a store."""
+
+import io
+from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import asdict
+from functools import partial
+from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from ..parallel import cores, in_order
+from ..primitive.fit import fit
+from ..primitive.images import ImageError
+from ..primitive.limits import whole_number
+from ..primitive.settings import VERSION, Settings, parse_levels
+from .folders import ImageFolder, Sample
+from .format import StoreError, row, source_digest
+from .store import Store
+from .writer import Writer, writing
+
+LEVELS = (10, 30, 50, 100)
+_SHAPES_PER_JOB = 800
+
+
+class Outcome(NamedTuple):
+    """What became of one image. Without a row or a problem, the store has it already."""
+
+    sample: Sample
+    row: dict[str, Any] | None = None
+    problem: str | None = None
+
+
+def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dict[str, Any]:
+    """All that decides a store's drawings, checked and in one spelling."""
+    return {"levels": parse_levels(levels), "generator": VERSION} | asdict(Settings.parse(**settings))
+
+
+def build(
+    source: str | PathLike[str],
+    store: str | PathLike[str],
+    levels: int | Iterable[int] = LEVELS,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Store:
+    """Draw the images in `source` into the folder `store`.
+
+    `mode`, `effort`, `seed`, `opacity` and `resolution` are as in `fit`. Called again, it resumes,
+    and brings the store into line with the folder. Images that cannot be read are left out, and
+    listed in the store's `manifest.left_out`. The work goes to `workers` threads, by default one
+    for each core, or to an `executor` with that many workers.
+    """
+    stored = store_settings(levels, **settings)
+    workers = cores() if workers is None else whole_number("workers", workers, 1, 4096)
+    images = ImageFolder(Path(source).absolute())
+    draw = partial(_draw_all, images.root, stored["levels"], settings)
+    per_job = max(1, min(_SHAPES_PER_JOB // max(1, *stored["levels"]), len(images) // (8 * workers)))
+    with (
+        writing(Path(store), stored, str(images.root)) as writer,
+        nullcontext(executor) if executor else ThreadPoolExecutor(workers) as pool,
+    ):
+        _remove_departed(writer, images)
+        wanted = ((sample, writer.digests.get(sample)) for sample in images)
+        jobs = iter(lambda: list(islice(wanted, per_job)), [])
+        outcomes = chain.from_iterable(in_order(pool, draw, jobs, 4 * workers))
+        for outcome in tqdm(outcomes, total=len(images), unit="image", disable=not progress):
+            if outcome.row:
+                writer.add(outcome.sample, outcome.row)
+            elif outcome.problem:
+                writer.remove([outcome.sample])
+                writer.left_out[outcome.sample.path] = outcome.problem
+    return Store(store)
+
+
+def _remove_departed(writer: Writer, images: ImageFolder) -> None:
+    departed = set(writer.digests)
+    if departed:
+        departed.difference_update(images)
+    if 2 * len(departed) > len(writer.digests):  # more likely the wrong folder than a deletion
+        raise StoreError(f"most images in {writer.folder} are not in {images.root}; name a new folder for the store")
+    writer.remove(departed)
+
+
+def _draw_all(root: Path, levels: list[int], settings: dict, job: list[tuple[Sample, int | None]]) -> list[Outcome]:
+    return [_draw(root, levels, settings, *item) for item in job]
+
+
+def _draw(root: Path, levels: list[int], settings: dict, sample: Sample, stored_digest: int | None) -> Outcome:
+    try:
+        sample.path.encode()
+        content = (root / sample.path).read_bytes()
+        if (digest := source_digest(content)) == stored_digest:
+            return Outcome(sample)
+        return Outcome(sample, row(sample, digest, levels, fit(io.BytesIO(content), levels, **settings)))
+    except UnicodeEncodeError:
+        return Outcome(sample, problem="its name is not valid UTF-8")
+    except OSError as error:
+        return Outcome(sample, problem=error.strerror)
+    except ImageError as error:
+        return Outcome(sample, problem=error.cause)

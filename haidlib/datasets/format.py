@@ -1,0 +1,111 @@
+"""The files of a store. docs/store.md describes them."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ..files import replacing
+from ..primitive.drawing import Drawing
+from ..primitive.kinds import SHAPE
+from .folders import Sample
+
+FORMAT = 1
+MANIFEST = "store.json"
+SCHEMA = pa.schema(
+    [
+        ("path", pa.string()),
+        ("split", pa.string()),
+        ("label", pa.string()),
+        ("source_digest", pa.uint64()),
+        ("levels", pa.list_(pa.uint32())),
+        ("drawing", pa.binary()),
+    ]
+)
+_HEAD = np.dtype([("size", "<u4", 2), ("extent", "<f8", 2), ("background", "u1", 3)])
+
+
+class StoreError(ValueError):
+    """A store that cannot be read or built. The message says why."""
+
+
+@dataclass
+class Manifest:
+    """What a store says of itself."""
+
+    settings: dict[str, Any]
+    source: str
+    finished: bool = False
+    shards: dict[str, int] = field(default_factory=dict)  # bytes, by file name
+    left_out: dict[str, str] = field(default_factory=dict)  # the reason, by image
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        """The manifest of a store, finished or not."""
+        if not (folder / MANIFEST).is_file():
+            raise StoreError(f"{folder} is not a store: it has no {MANIFEST}")
+        try:
+            fields = json.loads((folder / MANIFEST).read_bytes())
+            version = fields.pop("format")
+            if version == FORMAT:
+                return cls(**fields)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StoreError(f"{folder / MANIFEST} is damaged: {error}") from None
+        raise StoreError(f"{folder} has format {version}, and this haidlib reads format {FORMAT}; upgrade haidlib")
+
+    def write(self, folder: Path) -> None:
+        """Replace the store's manifest."""
+        with replacing(folder / MANIFEST) as file:
+            file.write_text(json.dumps({"format": FORMAT} | asdict(self), indent=1))
+
+
+def source_digest(content: bytes) -> int:
+    """64 bits that tell whether an image file has changed."""
+    return int.from_bytes(hashlib.sha256(content).digest()[:8], "big")
+
+
+def pack(drawing: Drawing) -> bytes:
+    """A drawing as bytes, with a checksum."""
+    head = np.array((drawing.size, drawing.extent, drawing.background), _HEAD)
+    content = head.tobytes() + drawing.shapes.tobytes()
+    return zlib.crc32(content).to_bytes(4, "little") + content
+
+
+def unpack(packed: bytes) -> Drawing:
+    """The reverse of `pack`."""
+    content = packed[4:]
+    if len(content) < _HEAD.itemsize or zlib.crc32(content) != int.from_bytes(packed[:4], "little"):
+        raise StoreError("its checksum is wrong")
+    size, extent, background = (tuple(part.tolist()) for part in np.frombuffer(content, _HEAD, 1).item())
+    return Drawing(np.frombuffer(content, SHAPE, offset=_HEAD.itemsize), background, size, extent)
+
+
+def row(sample: Sample, digest: int, levels: Sequence[int], drawing: Drawing) -> dict[str, Any]:
+    """One run of the generator on one image."""
+    return sample._asdict() | {"source_digest": digest, "levels": levels, "drawing": pack(drawing)}
+
+
+def shard_paths(folder: Path) -> list[Path]:
+    """The shards that a folder holds, in order."""
+    return sorted(folder.glob("[0-9]*.arrow"))
+
+
+def read_shard(path: Path) -> pa.Table:
+    """A shard's rows, memory-mapped."""
+    try:
+        with pa.memory_map(str(path)) as file:
+            return pa.ipc.open_file(file).read_all()
+    except pa.ArrowInvalid as error:
+        raise StoreError(f"{path} is damaged: {error}") from None
+
+
+def write_shard(path: Path, table: pa.Table) -> None:
+    """Write a shard, whole or not at all."""
+    with replacing(path) as file, pa.ipc.new_file(str(file), SCHEMA) as writer:
+        writer.write_table(table)

@@ -1,0 +1,111 @@
+"""Reading a finished store."""
+
+import hashlib
+import io
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from PIL import Image
+
+from ..primitive.drawing import Drawing
+from ..primitive.images import open_image
+from .format import SCHEMA, Manifest, StoreError, read_shard, source_digest, unpack
+
+
+class Store:
+    """The drawings that `haid build` made. `store[i]` is one `Drawing`, at the highest level.
+
+    `originals` is the folder of source images, if it has moved since the build.
+    """
+
+    def __init__(self, folder: str | PathLike[str], originals: str | PathLike[str] | None = None) -> None:
+        self.folder = Path(folder).absolute()
+        self.manifest = Manifest.read(self.folder)
+        if not self.manifest.finished:
+            raise StoreError(f"{folder} is unfinished; run the same build again to complete it")
+        for name, size in self.manifest.shards.items():
+            if not (self.folder / name).is_file() or (self.folder / name).stat().st_size != size:
+                raise StoreError(f"{folder} is damaged: {name} is missing or cut short")
+        self.originals = Path(originals or self.manifest.source).absolute()
+        shards = [read_shard(self.folder / name) for name in self.manifest.shards]
+        self.table = pa.concat_tables(shards or [SCHEMA.empty_table()])
+        self._drawings = self.table["drawing"]
+
+    @property
+    def levels(self) -> list[int]:
+        """The levels that the store was built for."""
+        return self.manifest.settings["levels"]
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The names of the classes, sorted."""
+        return self._names("label")
+
+    @cached_property
+    def splits(self) -> list[str]:
+        """The names of the splits, sorted."""
+        return self._names("split")
+
+    def _names(self, column: str) -> list[str]:
+        return sorted(pc.unique(self.table[column]).to_pylist())
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each row's place in `classes`."""
+        return pc.index_in(self.table["label"], pa.array(self.classes, pa.string())).to_numpy().astype(np.int64)
+
+    def rows(self, split: str | None) -> np.ndarray:
+        """The rows of a split, or of all splits, in the order of their images' paths."""
+        if split is not None and split not in self.splits:
+            raise ValueError(f"{self.folder} has no split {split!r}; it has {', '.join(self.splits)}")
+        order = pc.sort_indices(self.table["path"]).to_numpy().astype(np.int64)
+        return order if split is None else order[pc.equal(self.table["split"], split).to_numpy()[order]]
+
+    def path(self, row: int) -> str:
+        """The path of a row's image, from the source folder."""
+        return self.table["path"][row].as_py()
+
+    def original(self, row: int) -> Image.Image:
+        """The image that a row was drawn from."""
+        path = self.originals / self.path(row)
+        if not path.is_file():
+            raise StoreError(f"the original {path} is missing; if its folder has moved, pass originals=FOLDER")
+        content = path.read_bytes()
+        if source_digest(content) != self.table["source_digest"][row].as_py():
+            raise StoreError(f"{path} has changed since it was drawn; run the build again")
+        return open_image(io.BytesIO(content))
+
+    @cached_property
+    def source_digest(self) -> str:
+        """A digest of the source images, with their order, splits and classes."""
+        order, digest = self.rows(None), hashlib.sha256()
+        for column in "split", "label", "source_digest":
+            digest.update(repr(self.table[column].take(order).to_pylist()).encode())
+        return digest.hexdigest()[:16]
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of the source images and their drawings."""
+        digest = hashlib.sha256(self.source_digest.encode())
+        for row in self.rows(None).tolist():
+            digest.update(self._drawings[row].as_buffer())
+        return digest.hexdigest()[:16]
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, row: int) -> Drawing:
+        try:
+            return unpack(self._drawings[row].as_py())
+        except StoreError as error:
+            raise StoreError(f"{self.folder} is damaged at the drawing of {self.path(row)}: {error}") from None
+
+    def __reduce__(self) -> tuple:
+        return Store, (self.folder, self.originals)  # each worker maps the files for itself
+
+    def __repr__(self) -> str:
+        return f"<Store of {len(self):,} drawings at levels {self.levels}>"
