@@ -1,0 +1,1 @@
+"""What several notebooks share: data, trials, training, verdicts and reports."""

@@ -1,0 +1,94 @@
+"""Executing notebooks with a profile's parameters."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jupytext
+import nbformat
+import papermill
+import yaml
+from nbclient.exceptions import DeadKernelError
+from traitlets.config import Config
+
+from ..files import home, replacing
+from .parameters import check_name, defaults, typed
+from .project import root
+from .results import OUTPUT
+
+_KERNEL = Config(KernelManager={"transport_encryption": "auto"})
+
+
+class NotebookError(RuntimeError):
+    """A notebook that stopped with an error."""
+
+
+class Job(NamedTuple):
+    """A notebook, and the parameters that it will get."""
+
+    name: str
+    notebook: nbformat.NotebookNode
+    parameters: dict[str, Any]
+
+
+def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> list[Job]:
+    """Check all names and values before anything runs. Each override goes to the notebooks that have it."""
+    profiles, sources = (
+        {path.stem: path for path in sorted(root().glob(pattern))} for pattern in ("profiles/*.yml", "notebooks/*.py")
+    )
+    check_name("profile", profile, profiles)
+    try:
+        chosen = yaml.safe_load(profiles[profile].read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise ValueError(f"{profiles[profile]} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(chosen, dict) or not all(isinstance(values, dict | None) for values in chosen.values()):
+        raise ValueError(f"{profiles[profile]} must list notebooks, each with its parameters indented below it")
+    names = [Path(name).stem for name in names]
+    for name in [*names, *chosen]:
+        check_name("notebook", str(name), sources)
+    notebooks = {name: jupytext.reads(sources[name].read_text("utf-8-sig"), "py:percent") for name in names or sources}
+    known = {name: defaults(notebook) for name, notebook in notebooks.items()}
+    for parameter in overrides:
+        check_name("parameter", parameter, set().union(*known.values()))
+    jobs = []
+    for name, notebook in notebooks.items():
+        own = {parameter: value for parameter, value in overrides.items() if parameter in known[name]}
+        jobs.append(Job(name, notebook, typed((chosen.get(name) or {}) | own, known[name])))
+    return jobs
+
+
+def execute(job: Job, record: str | None = None) -> Path:
+    """Run a notebook, and put it in the book if it succeeds. `record` names the profile to record it under."""
+    with tempfile.TemporaryDirectory() as scratch:
+        executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
+        os.environ[OUTPUT] = str(tables)  # the kernel inherits it
+        try:
+            papermill.execute_notebook(
+                job.notebook,
+                executed,
+                job.parameters,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                config=_KERNEL,
+            )
+        except (papermill.PapermillExecutionError, DeadKernelError) as error:
+            kept = _copy(executed, home() / "failed" / f"{job.name}.ipynb")
+            cause = "its kernel died" if isinstance(error, DeadKernelError) else f"{error.ename}: {error.evalue}"
+            raise NotebookError(f"{job.name} failed: {cause} (see {kept})") from None
+        finally:
+            del os.environ[OUTPUT]
+        for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
+            for table in tables.glob("*"):
+                _copy(table, folder / table.name)
+        return _copy(executed, root() / "book" / f"{job.name}.ipynb")
+
+
+def _copy(source: Path, target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(target) as path:
+        shutil.copyfile(source, path)
+    return target

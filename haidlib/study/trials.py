@@ -1,0 +1,133 @@
+"""Trials: function calls with plain parameters and a seed, run once and remembered."""
+
+import copyreg
+import importlib
+import itertools
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from contextvars import ContextVar
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import loky
+import numpy as np
+import pandas as pd
+import torch
+
+from ..files import home, replacing
+from ..parallel import cores, in_order
+from .fingerprint import fingerprint
+from .hardware import device_name
+
+# By default glibc hands each batch's memory back to the system, which costs a third of the training time.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
+_checkpoints: ContextVar[Iterable[Path] | None] = ContextVar("checkpoints", default=None)
+
+
+def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
+    """Every combination of the values, with the last axis changing fastest."""
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def run_trials(
+    function: Callable[..., Mapping[str, Any]],
+    trials: Iterable[Mapping[str, Any]],
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    **shared: Any,
+) -> pd.DataFrame:
+    """Call `function(**trial, **shared)` for each trial, and return one row for each.
+
+    The function returns a dictionary. Its numbers go into the row, and its arrays are kept for
+    `predictions`. A trial runs again only if its parameters, data or code have changed. Trials go to
+    `workers` local processes (by default one for each core, or one on a GPU), or to an `executor`.
+    """
+    code = fingerprint(function)
+    calls = [dict(trial) | shared for trial in trials]
+    folders = [_folder(fingerprint([code, sorted(call.items())])) for call in calls]
+    due = {folder: call for folder, call in zip(folders, calls, strict=True) if not (folder / "row.json").exists()}
+    workers = min(len(due), workers or (1 if torch.cuda.is_available() else cores()))
+    threads = max(1, cores() // max(workers, 1))
+    commit = _commit()
+    jobs = [(function, call, folder, commit, threads) for folder, call in due.items()]
+    _send_torch_by_name()
+    if executor:
+        list(in_order(executor, _run, jobs, len(jobs)))
+    elif workers > 1:
+        pool = loky.ProcessPoolExecutor(workers, env=_KEEP_MEMORY)  # it can send what a notebook defines
+        try:
+            list(in_order(pool, _run, jobs, len(jobs)))
+        finally:
+            pool.shutdown(kill_workers=True)
+    else:
+        list(map(_run, jobs))
+    return pd.DataFrame([json.loads((folder / "row.json").read_bytes()) for folder in folders])
+
+
+def predictions(trial: str) -> dict[str, np.ndarray]:
+    """The arrays that a trial returned, by the `trial` column of its row."""
+    with np.load(_folder(trial) / "predictions.npz") as arrays:
+        return dict(arrays)
+
+
+def next_checkpoint() -> Path | None:
+    """Where the running trial's next training keeps its checkpoint. Outside a trial, nowhere."""
+    paths = _checkpoints.get()
+    return None if paths is None else next(iter(paths))
+
+
+def _folder(trial: str) -> Path:
+    return home() / "trials" / trial
+
+
+def _send_torch_by_name() -> None:
+    """cloudpickle sends `torch.classes` with any function that says `.classes`, and fails on such modules."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("torch.") and isinstance(module, ModuleType) and type(module) is not ModuleType:
+            copyreg.pickle(type(module), lambda module: (importlib.import_module, (module.__name__,)))
+
+
+def _commit() -> str:
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    try:
+        return subprocess.run(
+            command, cwd=Path(__file__).parent, capture_output=True, text=True, check=True
+        ).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"
+
+
+def _run(job: tuple[Callable, dict[str, Any], Path, str, int]) -> None:
+    function, call, folder, commit, threads = job
+    folder.mkdir(parents=True, exist_ok=True)
+    torch.set_num_threads(threads)
+    torch.manual_seed(call.get("seed", 0))
+    token = _checkpoints.set(folder / f"checkpoint-{number}.pt" for number in itertools.count())
+    start = time.perf_counter()
+    try:
+        result = function(**call)
+    finally:
+        _checkpoints.reset(token)
+    seconds = round(time.perf_counter() - start, 1)
+    arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
+    row = call | {name: value for name, value in result.items() if name not in arrays}
+    row |= {"seconds": seconds, "device": device_name(), "commit": commit, "trial": folder.name}
+    with replacing(folder / "predictions.npz") as path, path.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+    with replacing(folder / "row.json") as path:
+        path.write_text(json.dumps(row, default=_plain))
+    for checkpoint in folder.glob("checkpoint-*.pt"):
+        checkpoint.unlink()
+
+
+def _plain(value: Any) -> Any:
+    """A model or transform appears in its row by name."""
+    if isinstance(value, np.generic | torch.Tensor):
+        return value.tolist()
+    return getattr(value, "__name__", type(value).__name__)

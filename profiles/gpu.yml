@@ -1,0 +1,3 @@
+# The paper's data on one card.
+cifar10:
+  data: cifar10
