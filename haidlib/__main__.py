@@ -1,5 +1,5 @@
 """`python -m haidlib` is the `haid` command."""
 
-from .cli import main
+from .cli import console
 
-raise SystemExit(main())
+console()

@@ -1,12 +1,16 @@
 """The `haid` command. It handles arguments only, and imports the library once it knows what to do."""
 
 import argparse
+import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import build, data, run
+from ..files import abandon_and_exit
+from . import build, data, fit, run
+from .messages import describe
 
 
 class _Parser(argparse.ArgumentParser):
@@ -19,22 +23,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="haid", description="Draw images with simple shapes, and study what models learn from them.")
     parser.add_argument("--version", action="version", version=f"haid {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for module in build, data, run:
+    for module in fit, build, data, run:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(main=module.main)
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(fit.as_go_reads(sys.argv[1:] if arguments is None else arguments))
     try:
         return options.main(options)
+    except (ModuleNotFoundError, OSError, ValueError) as error:
+        print(f"haid {options.command}: {describe(error)}", file=sys.stderr)
+        return 1
+
+
+def console() -> NoReturn:
+    """`main` as a process: Ctrl-C and SIGTERM end it at once, with one line and no unfinished files."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    warnings.filterwarnings("ignore", module="PIL")  # about metadata that a viewer would also ignore
+    try:
+        sys.exit(main())
     except KeyboardInterrupt:
-        print(f"haid {options.command}: interrupted", file=sys.stderr)
-        return 130
-    except ModuleNotFoundError as error:
-        problem = f"{error.name} is missing; install haidlib with its `study` extra"
-    except OSError as error:
-        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-    except ValueError as error:
-        problem = str(error)
-    print(f"haid {options.command}: {problem}", file=sys.stderr)
-    return 1
+        print("haid: interrupted", file=sys.stderr, flush=True)
+        abandon_and_exit(130)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from ..parallel import cores, in_order
+from ..parallel import cores, in_order, threads
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..primitive.limits import whole_number
 from ..primitive.settings import VERSION, Settings, parse_levels
-from .folders import ImageFolder, Sample
 from .format import StoreError, row, source_digest
+from .layout import ImageFolder, Sample
 from .store import Store
 from .writer import Writer, writing
 
@@ -64,7 +64,7 @@ def build(
     per_job = max(1, min(_SHAPES_PER_JOB // max(1, *stored["levels"]), len(images) // (8 * workers)))
     with (
         writing(Path(store), stored, str(images.root)) as writer,
-        nullcontext(executor) if executor else ThreadPoolExecutor(workers) as pool,
+        nullcontext(executor) if executor else threads(workers) as pool,
     ):
         _remove_departed(writer, images)
         wanted = ((sample, writer.digests.get(sample)) for sample in images)
@@ -102,6 +102,8 @@ def _draw(root: Path, levels: list[int], settings: dict, sample: Sample, stored_
     except UnicodeEncodeError:
         return Outcome(sample, problem="its name is not valid UTF-8")
     except OSError as error:
+        if error.filename != str(root / sample.path):
+            raise
         return Outcome(sample, problem=error.strerror)
     except ImageError as error:
         return Outcome(sample, problem=error.cause)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from ..files import replacing
 from ..primitive.drawing import Drawing
 from ..primitive.kinds import SHAPE
-from .folders import Sample
+from .layout import Sample
 
 FORMAT = 1
 MANIFEST = "store.json"
@@ -62,7 +62,7 @@ class Manifest:
     def write(self, folder: Path) -> None:
         """Replace the store's manifest."""
         with replacing(folder / MANIFEST) as file:
-            file.write_text(json.dumps({"format": FORMAT} | asdict(self), indent=1))
+            file.write(json.dumps({"format": FORMAT} | asdict(self), indent=1).encode())
 
 
 def source_digest(content: bytes) -> int:
@@ -77,12 +77,18 @@ def pack(drawing: Drawing) -> bytes:
     return zlib.crc32(content).to_bytes(4, "little") + content
 
 
+def is_intact(packed: bytes) -> bool:
+    """Whether a packed drawing matches its checksum."""
+    return len(packed) > _HEAD.itemsize and zlib.crc32(packed[4:]) == int.from_bytes(packed[:4], "little")
+
+
 def unpack(packed: bytes) -> Drawing:
     """The reverse of `pack`."""
     content = packed[4:]
-    if len(content) < _HEAD.itemsize or zlib.crc32(content) != int.from_bytes(packed[:4], "little"):
+    if not is_intact(packed):
         raise StoreError("its checksum is wrong")
-    size, extent, background = (tuple(part.tolist()) for part in np.frombuffer(content, _HEAD, 1).item())
+    head = np.frombuffer(content, _HEAD, 1)[0]
+    size, extent, background = (tuple(head[name].tolist()) for name in ("size", "extent", "background"))
     return Drawing(np.frombuffer(content, SHAPE, offset=_HEAD.itemsize), background, size, extent)
 
 
@@ -107,5 +113,5 @@ def read_shard(path: Path) -> pa.Table:
 
 def write_shard(path: Path, table: pa.Table) -> None:
     """Write a shard, whole or not at all."""
-    with replacing(path) as file, pa.ipc.new_file(str(file), SCHEMA) as writer:
+    with replacing(path) as file, pa.ipc.new_file(file, SCHEMA) as writer:
         writer.write_table(table)

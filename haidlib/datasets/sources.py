@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..files import home
-from .folders import ImageFolder
+from ..home import home
+from .layout import ImageFolder
 
 Images = Iterable[tuple[str, str, np.ndarray]]  # split, class, pixels
 _DEMO_PICTURES = "astronaut brick chelsea coffee coins grass hubble_deep_field immunohistochemistry retina rocket"

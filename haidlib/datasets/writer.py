@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from ..files import PARTIAL
-from .folders import Sample
-from .format import MANIFEST, SCHEMA, Manifest, StoreError, read_shard, shard_paths, write_shard
+from .format import MANIFEST, SCHEMA, Manifest, StoreError, is_intact, read_shard, shard_paths, write_shard
+from .layout import Sample
 
 SHARD_BYTES = 4_000_000  # the most that a killed build loses
 _LOCK = ".lock"
@@ -23,7 +23,7 @@ class Writer:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.left_out: dict[str, str] = {}
-        self.digests: dict[Sample, int] = {}  # of the images that were stored before
+        self.digests: dict[Sample, int | None] = {}  # of the images stored before; None for a damaged drawing
         self._rows: list[dict[str, Any]] = []
         self._stale: list[str] = []
         self._bytes = 0
@@ -38,7 +38,8 @@ class Writer:
             path.unlink()
             return
         samples = map(Sample, *(table[name].to_pylist() for name in Sample._fields))
-        self.digests.update(zip(samples, table["source_digest"].to_pylist(), strict=True))
+        for sample, digest, drawing in zip(samples, table["source_digest"].to_pylist(), table["drawing"], strict=True):
+            self.digests[sample] = digest if is_intact(drawing.as_py()) else None
 
     def add(self, sample: Sample, row: dict[str, Any]) -> None:
         """Store a row, in place of the image's earlier one."""
@@ -85,12 +86,17 @@ class Writer:
             manifest.write(self.folder)
 
 
+def _holds_other_files(folder: Path) -> bool:
+    if not folder.exists() or (folder / MANIFEST).exists():
+        return False
+    return not folder.is_dir() or any(path.name != _LOCK and path.suffix != PARTIAL for path in folder.iterdir())
+
+
 @contextmanager
 def writing(folder: Path, settings: dict[str, Any], source: str) -> Iterator[Writer]:
     """Open or create a store as its only writer, and finish it if the block succeeds."""
-    if folder.exists() and not (folder / MANIFEST).exists():
-        if not folder.is_dir() or any(path.name != _LOCK and path.suffix != PARTIAL for path in folder.iterdir()):
-            raise StoreError(f"{folder} exists and is not a store; name a new or empty folder")
+    if _holds_other_files(folder):
+        raise StoreError(f"{folder} exists and is not a store; name a new or empty folder")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / _LOCK).acquire(timeout=0)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import entry, inlined
-from .kinds import ANGLE, PER_DEGREE, POINTS
+from .jit import entry, inlined, int64
+from .kinds import ANGLE, LARGEST, PER_DEGREE, POINTS
 from .lanes import Record, fill, greatest, load, rint, total, where
 from .raster import Mask, add_crossing, blend, cover, coverage, lanes_of_row, new_mask, new_planes, paint
 from .rules import Rules, on_grid
@@ -37,13 +37,13 @@ def new_canvas(
         ones = Canvas(new_planes(mask, [1, 1, 1, weights]), new_planes(mask, [0, 0, 0]), tables, mask, grid)
         refresh_all(ones, rules)
         tables = new_tables(*mask.steps.shape)._replace(weights=tables.sums)
-    return Canvas(target, new_planes(mask, list(np.moveaxis(start, -1, 0))), tables, mask, grid)
+    return Canvas(target, new_planes(mask, list(np.moveaxis(np.asarray(start), -1, 0))), tables, mask, grid)
 
 
 @entry
 def refresh_all(canvas: Canvas, rules: Rules) -> None:
     """Compute the tables anew, which also clears the rounding errors of many updates."""
-    zero = np.int64(0)
+    zero = int64(0)
     refresh(canvas.tables, canvas.target, canvas.painted, rules, (zero, zero, rules.width, rules.height))
 
 
@@ -69,7 +69,8 @@ def place(canvas: Canvas, kind: int, batch: Record, rules: Rules, spans: np.ndar
 @inlined
 def _quantise(kind: int, batch: Record, shift: float, grid: float, shape: Record) -> None:
     for index in range(8):
-        shape.geometry[index] = round((batch.geometry[index, 0] + (shift if index < 2 * POINTS[kind] else 0.0)) * grid)
+        length = batch.geometry[index, 0] + (shift if index < 2 * POINTS[kind] else 0.0)
+        shape.geometry[index] = min(max(round(length * grid), -LARGEST), LARGEST)
     if POINTS[kind] == 1:  # to a quarter of a degree
         shape.geometry[ANGLE] = round(batch.geometry[ANGLE, 0] * 4) % (180 * 4) * (PER_DEGREE // 4)
     shape.kind = kind

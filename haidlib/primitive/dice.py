@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .jit import inlined
+from .jit import inlined, int64
 from .lanes import WIDTH, Lanes, Record, absolute, load, where
 
 DICE = np.dtype([("spots", "u4", WIDTH), ("state", "u8")])
@@ -17,7 +17,7 @@ _NORMAL = _source.standard_normal(_DRAWS + WIDTH).astype(np.float32)
 def _next(dice: Record) -> int:
     """One step of a linear congruential generator."""
     dice.state = dice.state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(dice.state >> np.uint64(40)) & (_DRAWS - 1)
+    return int64(dice.state >> np.uint64(40)) & (_DRAWS - 1)
 
 
 @inlined

@@ -1,13 +1,17 @@
 """A drawing: a background colour, and translucent shapes in the order that they are painted."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from os import PathLike
+from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from .limits import MAX_OUTPUT_SIZE, whole_number
 from .raster import rasterise
+from .saving import save
 from .svg_read import read_svg
 from .svg_write import write_svg
 
@@ -35,7 +39,18 @@ class Drawing:
 
     def render(self, size: int | None = None) -> np.ndarray:
         """Anti-aliased uint8 pixels, (height, width, 3). `size` is as in `to_svg`."""
-        return rasterise(self.shapes, self.background, self._output_size(size), self.extent)
+        return next(self.frames([len(self)], size))
+
+    def frames(self, levels: Sequence[int], size: int | None = None) -> Iterator[np.ndarray]:
+        """`render` at each of several rising levels, painting every shape only once."""
+        if any(lower > level for lower, level in pairwise([0, *levels])):
+            raise ValueError("the levels must rise from 0")
+        parts = (self.shapes[lower:level] for lower, level in pairwise([0, *levels]))
+        return rasterise(parts, self.background, self._output_size(size), self.extent)
+
+    def save(self, path: str | PathLike[str], size: int | None = None) -> None:
+        """Write a .svg, .png or .jpg file, or a .gif that shows the shapes arriving. `size` is as in `to_svg`."""
+        save(self, Path(path), size)
 
     def _output_size(self, size: int | None) -> tuple[int, int]:
         return self.size if size is None else scaled(self.size, whole_number("size", size, 1, MAX_OUTPUT_SIZE))
@@ -59,7 +74,7 @@ class Drawing:
         return self.to_svg(min(max(*self.size, 256), 512))
 
 
-def scaled(size: tuple[int, int], longer_side: int) -> tuple[int, int]:
+def scaled(size: tuple[float, float], longer_side: int) -> tuple[int, int]:
     """A width and height in the same proportion, each at least one pixel."""
     width, height = (max(1, round(side * longer_side / max(size))) for side in size)
     return width, height

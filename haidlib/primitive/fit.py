@@ -1,49 +1,115 @@
 """Drawing an image with shapes."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Real
+from os import PathLike
 
 import numpy as np
 from PIL import Image
 
-from .canvas import new_canvas
 from .drawing import Drawing, scaled
-from .efforts import EFFORTS, Effort
-from .images import Source, open_image
+from .efforts import Effort
+from .growth import grow
+from .images import Colour, Source, open_image, parse_colour, reduced
 from .kinds import SHAPE, Mode
-from .rules import Rules
-from .search import new_scorer, new_state, search
+from .limits import MAX_OUTPUT_SIZE, MAX_SHAPES, MAX_SVG_BYTES, MAX_WORKING_SIZE, whole_number
 from .settings import Settings, parse_levels
+from .stops import stop_at
 
-_RUN = 250  # shapes between returns to Python, which is where Ctrl-C is heard
-_FREE_OPACITY = 0.75  # at which shapes are sought when they may choose their own
+USUAL_SHAPES, SHAPES_WITH_A_STOP = 100, 10_000
 
 
 def fit(
     image: Source,
-    shapes: int | Iterable[int] = 100,
+    shapes: int | Iterable[int] | None = None,
     mode: Mode = 0,
     effort: str | Effort = "fast",
     seed: int = 0,
     *,
     opacity: int = 128,
     resolution: int = 256,
+    size: int | None = None,
+    background: Colour | None = None,
+    start: Drawing | str | PathLike[str] | None = None,
+    weights: Source | None = None,
+    target_error: float | None = None,
+    max_bytes: int | None = None,
 ) -> Drawing:
-    """Draw an image with translucent shapes, adding each where it lowers the error most."""
-    count = max(parse_levels(shapes))
+    """Draw an image with translucent shapes, adding each where it lowers the error most.
+
+    Args:
+        image: a path, a binary file, a Pillow image or an array.
+        shapes: how many to add, or several levels. By default 100, or up to 10,000 with a stop.
+        mode: Primitive's number for a kind of shape, its name, or a list of them. 0 mixes all.
+        effort: "fast", or "primitive" for drawings as good as Primitive's and no better.
+        seed: the same image, settings and seed give the same drawing.
+        opacity: 1 to 255, or 0 to let each shape choose.
+        resolution: a larger image is reduced to this longer side for the search. 0 never reduces.
+        size: the longer side at which the drawing is shown. By default the image's.
+        background: the canvas, and what shows through transparency. By default the mean colour, and white.
+        start: a drawing of this image, or its SVG, to add the shapes to.
+        weights: an image that is brighter where errors matter more.
+        target_error: stop once the RMSE, from 0 to 255, is this low.
+        max_bytes: stop before the SVG outgrows this.
+    """
     settings = Settings.parse(mode, effort, seed, opacity, resolution)
-    effort = EFFORTS[effort] if isinstance(effort, str) else effort
-    source = open_image(image)
-    width, height = scaled(source.size, min(max(source.size), settings.resolution))
-    pixels = np.asarray(source.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=3))
-    background = tuple(np.rint(pixels.sum(0, np.uint32).sum(0) / (width * height)).astype(int).tolist())
-    grid = 8.0 if max(width, height) <= 128 else 4.0
-    rules = Rules(width, height, settings.opacity / 255 or _FREE_OPACITY, not settings.opacity, effort.primitive)
-    canvas = new_canvas(pixels, background, None, rules, grid)
-    scorer, state = (
-        new_scorer(canvas.tables, rules, effort),
-        new_state(rules, effort.mixed if len(settings.mode) > 1 else effort.alone, settings.seed, 0),
-    )
-    found = np.zeros(count, SHAPE)
-    for start in range(0, count, _RUN):
-        search(canvas, scorer, effort, np.array(settings.mode), state, found[start : start + _RUN])
-    return Drawing(found, background, source.size, (width * grid, height * grid))
+    check_stops(target_error, max_bytes)
+    if shapes is None:
+        shapes = USUAL_SHAPES if target_error is None and max_bytes is None else SHAPES_WITH_A_STOP
+    count = max(parse_levels(shapes))
+    source = open_image(image, "white" if background is None else background)
+    base = None if start is None else _continued(start, source, count)
+    pixels = np.asarray(reduced(source, _working_size(source, base, settings.resolution)))
+    if base is None:
+        base = _blank(pixels, background)
+    shown = source.size if size is None else scaled(source.size, whole_number("size", size, 1, MAX_OUTPUT_SIZE))
+    mask = None if weights is None else _weights(weights, source, pixels)
+    growing = grow(replace(base, size=shown), pixels, mask, count, settings)
+    return stop_at(growing, len(base), source, target_error, max_bytes)
+
+
+def check_stops(target_error: float | None, max_bytes: int | None) -> None:
+    """Refuse stops that make no sense."""
+    if target_error is not None and not (isinstance(target_error, Real) and 0 <= target_error <= 255):
+        raise ValueError(f"the target error must be a number from 0 to 255, not {target_error!r}")
+    if max_bytes is not None:
+        whole_number("the most bytes", max_bytes, 1, MAX_SVG_BYTES)
+
+
+def _working_size(source: Image.Image, base: Drawing | None, resolution: int) -> tuple[int, int]:
+    longer = min(max(source.size), resolution or max(source.size))
+    if longer > MAX_WORKING_SIZE:
+        raise ValueError(f"the search works at up to {MAX_WORKING_SIZE:,} pixels; set a resolution to reduce the image")
+    return scaled(source.size if base is None else base.extent, longer)
+
+
+def _blank(pixels: np.ndarray, background: Colour | None) -> Drawing:
+    height, width, _ = pixels.shape
+    if background is None:
+        background = tuple(np.rint(pixels.sum(0, np.uint32).sum(0) / (width * height)).tolist())
+    return Drawing(np.zeros(0, SHAPE), parse_colour(background), (width, height), (float(width), float(height)))
+
+
+def _continued(start: Drawing | str | PathLike[str], source: Image.Image, count: int) -> Drawing:
+    base = start if isinstance(start, Drawing) else Drawing.from_svg(start)
+    _check_proportions("the drawing to continue", base.size, source)
+    whole_number("the number of shapes in all", len(base) + count, 0, MAX_SHAPES)
+    return base
+
+
+def _weights(weights: Source, source: Image.Image, pixels: np.ndarray) -> np.ndarray:
+    """From 1 to 255, so that black still counts a little."""
+    mask = open_image(weights, "black").convert("L")
+    _check_proportions("the weight mask", mask.size, source)
+    values = np.asarray(reduced(mask, (pixels.shape[1], pixels.shape[0])), float)
+    if not values.any():
+        raise ValueError("the weight mask is black all over; make it bright where errors matter")
+    return np.rint(1 + values * (254 / values.max())).astype(np.uint8)
+
+
+def _check_proportions(what: str, size: tuple[int, int], source: Image.Image) -> None:
+    longer = min(max(size), max(source.size), 100)
+    if np.abs(np.subtract(scaled(size, longer), scaled(source.size, longer))).max() > 2:
+        sizes = f"{size[0]} x {size[1]}, and the image {source.width} x {source.height}"
+        raise ValueError(f"{what} has other proportions than the image: it is {sizes}")

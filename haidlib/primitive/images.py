@@ -39,7 +39,9 @@ def open_image(source: Source, background: Colour = "white") -> Image.Image:
         return _as_shown(_from_array(source), backdrop)
     if isinstance(source, Image.Image):
         _check_size(*source.size)
-        return _as_shown(ImageOps.exif_transpose(source), backdrop)
+        upright = ImageOps.exif_transpose(source)
+        upright.format = source.format
+        return _as_shown(upright, backdrop)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
         raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
     try:
@@ -48,18 +50,25 @@ def open_image(source: Source, background: Colour = "white") -> Image.Image:
         cause = f"it is not an image in a known format ({', '.join(FORMATS)})"
     except ImageError as error:
         cause = error.cause
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:  # all that Pillow's decoders raise
+    except Exception as error:  # Pillow's decoders raise errors of many kinds
         cause = getattr(error, "strerror", None) or str(error)
     name = source if isinstance(source, str | PathLike) else getattr(source, "name", "the image")
     raise ImageError(cause, name)
 
 
+def reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """The image at another size, filtered as Primitive does."""
+    return image if size == image.size else image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)
+
+
 def parse_colour(colour: Colour) -> tuple[int, int, int]:
     """Red, green and blue from a name, from hexadecimal digits with or without #, or as they are."""
+    values: tuple = tuple(colour)
     if isinstance(colour, str):
-        values = ImageColor.getrgb(colour if colour.lower() in ImageColor.colormap else "#" + colour.removeprefix("#"))
-    else:
-        values = tuple(colour)
+        try:
+            values = ImageColor.getrgb(colour if colour.lower() in ImageColor.colormap else "#" + colour.lstrip("#"))
+        except ValueError:
+            raise ValueError(f"{colour!r} is not a colour; give a name or hexadecimal digits, such as ff8800") from None
     if len(values) < 3 or values[3:] not in ((), (255,)) or not all(value in range(256) for value in values):
         raise ValueError(f"{colour!r} is not an opaque colour")
     return int(values[0]), int(values[1]), int(values[2])

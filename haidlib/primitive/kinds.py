@@ -29,6 +29,8 @@ POINTS = np.array([0, 3, 1, 1, 1, 1, 3, 1, 4])
 
 SHAPE = np.dtype([("geometry", "<i2", 8), ("colour", "u1", 3), ("opacity", "u1"), ("kind", "u1")])
 
+LARGEST = 2**15 - 1  # number in a geometry
+
 Mode = int | str | Iterable[int | str]
 
 _MODES = {"mixed": 0} | {kind.name.lower(): kind.value for kind in Kind}

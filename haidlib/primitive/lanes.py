@@ -10,14 +10,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
 Lanes: TypeAlias = Any  # the type exists in compiled code only
 Record: TypeAlias = Any  # one element of a structured array
 
+intrinsic: Callable[..., Any] = extending.intrinsic  # callers leave out its first argument
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 
 

@@ -1,6 +1,6 @@
 """Anti-aliased painting, by the exact area that a polygon covers in each pixel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -143,11 +143,14 @@ def new_planes(mask: Mask, channels: Sequence[np.ndarray | int]) -> np.ndarray:
 
 
 def rasterise(
-    shapes: np.ndarray, background: tuple[int, int, int], size: tuple[int, int], extent: tuple[float, float]
-) -> np.ndarray:
-    """Paint shapes that lie on a canvas of `extent` units to (height, width, 3) pixels."""
+    parts: Iterable[np.ndarray], background: tuple[int, int, int], size: tuple[int, int], extent: tuple[float, float]
+) -> Iterator[np.ndarray]:
+    """Paint arrays of shapes that lie on a canvas of `extent` units. Give the pixels after each array."""
     width, height = size
     mask = new_mask(height, width)
-    out = np.empty((height, 3 * width), np.uint8)
-    _paint_all(shapes, (width / extent[0], height / extent[1]), new_planes(mask, background), mask, out)
-    return out.reshape(height, width, 3)
+    planes = new_planes(mask, background)
+    for shapes in parts:
+        out = np.empty((height, 3 * width), np.uint8)
+        # A copy has the one layout that the kernel is compiled for, also if the shapes are read-only.
+        _paint_all(shapes.copy(), (width / extent[0], height / extent[1]), planes, mask, out)
+        yield out.reshape(height, width, 3)

@@ -8,7 +8,7 @@ from .batch import BATCH, NEVER, best_lane, copy_lane, keep_better, only
 from .canvas import Canvas, place, refresh_all
 from .dice import DICE
 from .efforts import Budget, Effort
-from .jit import entry, inlined, kernel
+from .jit import entry, inlined, int64, kernel
 from .kinds import Kind
 from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
 from .moves import hot_spots, move, propose
@@ -153,7 +153,7 @@ def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
     steps = max(round(_budget(kind, effort, state).polish_steps), 1)
     step, cooling = _STEP, (_LAST_STEP / _STEP) ** (1 / steps)
     for _ in range(steps):
-        _climb(kind, winner, scorer, cuts, np.int64(1), step, state)
+        _climb(kind, winner, scorer, cuts, int64(1), step, state)
         copy_lane(winner, best_lane(winner), winner, everywhere)
         step *= cooling
 

@@ -32,7 +32,7 @@ class Settings:
             effort,
             whole_number("seed", seed, 0, 2**64 - 1),
             whole_number("opacity", opacity, 0, 255),
-            whole_number("resolution", resolution, 1, MAX_WORKING_SIZE),
+            whole_number("resolution", resolution, 0, MAX_WORKING_SIZE),
         )
 
 

@@ -10,11 +10,10 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import ImageColor
 
-from .kinds import ANGLE, PER_DEGREE, POINTS, SHAPE, Kind
+from .kinds import ANGLE, LARGEST, PER_DEGREE, POINTS, SHAPE, Kind
 from .limits import MAX_OUTPUT_SIZE, MAX_SHAPES, MAX_SVG_BYTES
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_LARGEST = np.iinfo(np.int16).max
 _PAINT = {"fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width"}  # which children inherit
 _ATTRIBUTES = {
     "svg": {"width", "height", "viewBox", "preserveAspectRatio", "version"},
@@ -70,7 +69,9 @@ def _read(text: str | bytes, name: str) -> tuple:
         if len(text) > MAX_SVG_BYTES:
             raise ValueError(f"it is over the limit of {MAX_SVG_BYTES:,} bytes")
         return _drawing(ElementTree.fromstring(text.lstrip(), ElementTree.XMLParser(target=_NoEntities())))
-    except (ValueError, ElementTree.ParseError, RecursionError) as error:
+    except RecursionError:
+        raise ValueError(f"cannot read {name} as a drawing: its groups are nested too deeply") from None
+    except (ValueError, ElementTree.ParseError) as error:
         raise ValueError(f"cannot read {name} as a drawing: {error}") from None
 
 
@@ -178,7 +179,7 @@ def _shape(element: _Placed) -> _Shape:
 def _pointed(element: _Placed) -> tuple[Kind, list[float], float]:
     data = element.attributes.get("d", f"M{element.attributes.get('points', '')}Z")
     commands = re.sub(rf"{_NUMBER}|[\s,L]", "", data).replace("z", "Z")
-    numbers = [float(number) for number in re.findall(_NUMBER, data)]
+    numbers = _numbers(" ".join(re.findall(_NUMBER, data)))
     kind = {("MZ", 6): Kind.TRIANGLE, ("MZ", 8): Kind.POLYGON, ("MQ", 6): Kind.STROKE}.get((commands, len(numbers)))
     if kind is None:
         raise ValueError(f"a <{element.tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
@@ -224,7 +225,7 @@ def _quantise(shapes: list[_Shape], extent: tuple[float, float]) -> tuple[np.nda
     reach = max(np.abs(lengths).max(initial=0), 2 * max(extent))  # with room for shapes added later
     if not reach <= 100 * max(extent):
         raise ValueError("a shape reaches too far outside the canvas")
-    finest = 2.0 ** math.floor(math.log2(_LARGEST / reach))
+    finest = 2.0 ** math.floor(math.log2(LARGEST / reach))
     units = min(1.0, finest)
     while units < finest and not np.allclose(lengths * units, np.rint(lengths * units), rtol=0, atol=1e-6):
         units *= 2

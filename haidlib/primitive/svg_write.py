@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kinds import PER_DEGREE, Kind
+from .kinds import PER_DEGREE, STROKE_WIDTH, Kind
 
 
 def write_svg(
@@ -18,7 +18,7 @@ def write_svg(
             f' viewBox="0 0 {width} {height}" preserveAspectRatio="none">',
             f'<rect width="{width}" height="{height}" fill="#{bytes(background).hex()}"/>',
             f'<g fill-opacity="{_fraction(usual)}">',
-            *(_element(*shape, usual) for shape in zip(*columns, strict=True)),
+            *(_element(usual, *shape) for shape in zip(*columns, strict=True)),
             "</g></svg>",
         ]
     )
@@ -32,11 +32,12 @@ def _numbers(values: list[int]) -> str:
     return " ".join(map(str, values)).replace(" -", "-")
 
 
-def _element(kind: int, g: list[int], colour: list[int], opacity: int, usual: int) -> str:
+def _element(usual: int, kind: int, g: list[int], colour: list[int], opacity: int) -> str:
     ink = f"#{bytes(colour).hex()}"
     if kind == Kind.STROKE:
         curve = f"M{_numbers(g[:2])}Q{_numbers(g[2:6])}"
-        return f'<path d="{curve}" fill="none" stroke="{ink}" stroke-opacity="{_fraction(opacity)}" stroke-width="{g[6]}"/>'
+        paint = f'stroke="{ink}" stroke-opacity="{_fraction(opacity)}" stroke-width="{g[STROKE_WIDTH]}"'
+        return f'<path d="{curve}" fill="none" {paint}/>'
     paint = f'fill="{ink}"' if opacity == usual else f'fill="{ink}" fill-opacity="{_fraction(opacity)}"'
     if kind in (Kind.TRIANGLE, Kind.POLYGON):
         return f'<path d="M{_numbers(g[:6] if kind == Kind.TRIANGLE else g)}z" {paint}/>'

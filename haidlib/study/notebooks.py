@@ -1,7 +1,6 @@
 """Executing notebooks with a profile's parameters."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +13,8 @@ import yaml
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
-from ..files import home, replacing
+from ..files import replacing
+from ..home import home
 from .parameters import check_name, defaults, typed
 from .project import root
 from .results import OUTPUT
@@ -89,6 +89,6 @@ def execute(job: Job, record: str | None = None) -> Path:
 
 def _copy(source: Path, target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(target) as path:
-        shutil.copyfile(source, path)
+    with replacing(target) as file:
+        file.write(source.read_bytes())
     return target

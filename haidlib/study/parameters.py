@@ -38,7 +38,7 @@ def typed(values: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]
         check_name("parameter", name, known)
         try:
             result[name] = _like(known[name], value)
-        except (ValueError, yaml.YAMLError):
+        except (ValueError, TypeError, yaml.YAMLError):
             raise ValueError(f"the parameter {name} takes a value like {known[name]!r}, not {value!r}") from None
     return result
 

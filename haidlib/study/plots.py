@@ -1,6 +1,7 @@
 """Figures and tables that look alike in every chapter."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,6 +14,7 @@ from .claims import Verdict
 
 _PALETTE = sns.color_palette("colorblind")
 COLOURS = {"fast": _PALETTE[0], "primitive": _PALETTE[1], "paper": "0.2"}
+_CAPTION: dict[str, Any] = {"fontsize": 10, "parse_math": False}  # names of files and classes stay text
 
 
 def use_theme() -> None:
@@ -48,20 +50,34 @@ def show_accuracy(summary: pd.DataFrame, paper: Mapping[int | str, float] | None
     show_table(table.rename(index=level_name).reset_index(names="Level"))
 
 
-def show_pictures(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str = "") -> None:
-    """Show a grid of images, with a name for each row and column."""
-    aspect = max(np.shape(row[0])[0] / np.shape(row[0])[1] for row in rows.values())
-    side = min(9 / len(columns), 2.6)
-    size = side * len(columns) + 0.3, side * aspect * len(rows) + 0.7
-    figure, axes = plt.subplots(len(rows), len(columns), figsize=size, squeeze=False)
-    for line, (name, images) in zip(axes, rows.items(), strict=True):
-        line[0].set_ylabel(name, parse_math=False, fontsize=10)
-        for axis, image in zip(line, images, strict=True):
-            axis.imshow(image)
-            axis.set(xticks=[], yticks=[], frame_on=False)
-    for axis, name in zip(axes[0], columns, strict=True):
-        axis.set_title(name, parse_math=False, fontsize=10)
+def _picture_grid(rows: Sequence[Sequence[Any]], title: str) -> np.ndarray:
+    heights = [np.shape(row[0])[0] / np.shape(row[0])[1] for row in rows]
+    side = min(9 / len(rows[0]), 2.8)
+    size = side * len(rows[0]) + 0.3, side * sum(heights) + 0.7
+    figure, axes = plt.subplots(len(rows), len(rows[0]), figsize=size, height_ratios=heights, squeeze=False)
     figure.suptitle(title, parse_math=False)
+    for axis, image in zip(axes.flat, chain(*rows), strict=True):
+        axis.imshow(image)
+        axis.set(xticks=[], yticks=[], frame_on=False)
+    return axes
+
+
+def show_pictures(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str) -> None:
+    """Show a grid of images, with a name for each row and column."""
+    axes = _picture_grid(list(rows.values()), title)
+    for axis, name in zip(axes[:, 0], rows, strict=True):
+        axis.set_ylabel(name, **_CAPTION)
+    for axis, name in zip(axes[0], columns, strict=True):
+        axis.set_title(name, **_CAPTION)
+    plt.show()
+
+
+def show_captioned(images: Mapping[str, Any], title: str, columns: int = 3) -> None:
+    """Show images in full rows, each under its own name."""
+    pictures = list(images.values())
+    axes = _picture_grid([pictures[start : start + columns] for start in range(0, len(pictures), columns)], title)
+    for axis, name in zip(axes.flat, images, strict=True):
+        axis.set_title(name, **_CAPTION)
     plt.show()
 
 
@@ -85,8 +101,7 @@ def plot_accuracy(summary: pd.DataFrame, title: str, paper: Mapping[int | str, f
             label="the paper",
         )
     axis.set_xticks(list(place.values()), map(level_name, place))
-    axis.set(
-        xlabel="Level of the training and test images", ylabel="Test accuracy (%), with 95% intervals", title=title
-    )
+    axis.set(xlabel="Level of the training and test images", ylabel="Test accuracy (%), with 95% intervals")
+    axis.set_title(title, parse_math=False)
     axis.legend()
     plt.show()

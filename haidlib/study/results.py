@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..files import home, replacing
+from ..files import replacing
+from ..home import home
 from .project import root
 
 OUTPUT = "HAID_OUTPUT"  # the variable by which `haid run` collects a notebook's tables
@@ -35,8 +36,8 @@ class Run:
             "json": json.dumps(self.about, indent=1) + "\n",
         }
         for suffix, text in texts.items():
-            with replacing(folder / f"{self.notebook}.{suffix}") as path:
-                path.write_bytes(text.encode())
+            with replacing(folder / f"{self.notebook}.{suffix}") as file:
+                file.write(text.encode())
 
 
 def recorded(notebook: str) -> Run | None:

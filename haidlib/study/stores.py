@@ -9,7 +9,7 @@ from typing import Any
 from ..datasets import Store, build
 from ..datasets.builder import store_settings
 from ..datasets.sources import image_folder
-from ..files import home
+from ..home import home
 
 
 def drawn(data: str | PathLike[str], levels: Iterable[int], **settings: Any) -> Store:

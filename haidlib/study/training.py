@@ -30,9 +30,8 @@ def to_device(dataset: Any) -> Tensors:
         image, labels[index] = dataset[index]
         pixels = np.asarray(image)
         if pixels.shape != images.shape[1:] or pixels.dtype != np.uint8:
-            raise ValueError(
-                f"image {index} is {pixels.dtype} {pixels.shape}, not uint8 {images.shape[1:]}; resize the images with a transform"
-            )
+            found = f"image {index} is {pixels.dtype} {pixels.shape}, not uint8 {images.shape[1:]}"
+            raise ValueError(f"{found}; resize the images with a transform")
         images[index] = pixels
     return Tensors(torch.from_numpy(images).to(device()).permute(0, 3, 1, 2), torch.from_numpy(labels).to(device()))
 
@@ -65,7 +64,7 @@ def train(
     for epoch in range(done, epochs):
         loss = _epoch(model, data, transform, stepper, batch_size)
         if checkpoint:
-            with replacing(checkpoint) as path, path.open("wb") as file:
+            with replacing(checkpoint) as file:
                 torch.save(_snapshot(model, stepper) | {"epochs": epoch + 1, "loss": loss}, file)
     return loss
 

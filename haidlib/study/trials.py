@@ -19,7 +19,8 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ..files import home, replacing
+from ..files import replacing
+from ..home import home
 from ..parallel import cores, in_order
 from .fingerprint import fingerprint
 from .hardware import device_name
@@ -118,10 +119,10 @@ def _run(job: tuple[Callable, dict[str, Any], Path, str, int]) -> None:
     arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
     row = call | {name: value for name, value in result.items() if name not in arrays}
     row |= {"seconds": seconds, "device": device_name(), "commit": commit, "trial": folder.name}
-    with replacing(folder / "predictions.npz") as path, path.open("wb") as file:
+    with replacing(folder / "predictions.npz") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
-    with replacing(folder / "row.json") as path:
-        path.write_text(json.dumps(row, default=_plain))
+    with replacing(folder / "row.json") as file:
+        file.write(json.dumps(row, default=_plain).encode())
     for checkpoint in folder.glob("checkpoint-*.pt"):
         checkpoint.unlink()
 

@@ -1,31 +1,11 @@
-"""Finding the images in a folder, and their splits and classes."""
+"""A folder of images as a data set: their splits and classes."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-SUFFIXES = frozenset(
-    [
-        ".jpg",
-        ".jpeg",
-        ".jpe",
-        ".jfif",
-        ".png",
-        ".webp",
-        ".gif",
-        ".bmp",
-        ".tif",
-        ".tiff",
-        ".avif",
-        ".jp2",
-        ".ppm",
-        ".pgm",
-        ".pbm",
-        ".heic",
-        ".heif",
-    ]
-)
+from ..folders import image_paths
+
 SPLITS = {
     "train": "train",
     "training": "train",
@@ -43,21 +23,6 @@ class Sample(NamedTuple):
     path: str  # from the source folder, with forward slashes
     split: str
     label: str  # empty without classes
-
-
-def image_paths(folder: Path, parents: tuple[Path, ...] = ()) -> Iterator[str]:
-    """Relative paths of the images below a folder, sorted, without hidden files."""
-    if (real := folder.resolve()) in parents:  # a link back up
-        return
-    with os.scandir(folder) as entries:
-        names = sorted(
-            (entry.name, entry.is_dir()) for entry in entries if not entry.name.startswith((".", "__MACOSX"))
-        )
-    for name, is_folder in names:
-        if is_folder:
-            yield from (f"{name}/{path}" for path in image_paths(folder / name, (*parents, real)))
-        elif os.path.splitext(name)[1].lower() in SUFFIXES:
-            yield name
 
 
 class ImageFolder:

@@ -1,0 +1,174 @@
+"""What `haid fit` does with its options."""
+
+import argparse
+import io
+import sys
+from bisect import bisect_left
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from PIL import Image
+from tqdm import tqdm
+
+from ..parallel import cores, in_order, threads
+from ..primitive.drawing import Drawing
+from ..primitive.fit import SHAPES_WITH_A_STOP, check_stops, fit
+from ..primitive.images import ImageError, open_image, parse_colour
+from ..primitive.limits import MAX_OUTPUT_SIZE, MAX_SHAPES, whole_number
+from ..primitive.saving import save_frames
+from ..primitive.settings import Settings
+from ..primitive.stops import errors
+from .fit_paths import STREAM, Guard, Input, Output, find_inputs
+from .messages import describe
+
+
+class Stage(NamedTuple):
+    """One -n. A frame is one of its steps, with the shapes that -rep adds."""
+
+    steps: int
+    mode: str
+    opacity: int
+    repeat: int
+
+
+def fit_all(options: argparse.Namespace) -> int:
+    """Draw every input, and return the exit status."""
+    job = Job(options)
+    workers = whole_number("-j", max(options.workers, 0), 0, 4096) or cores()
+    failures = 0
+    with threads(workers) as pool:
+        problems = in_order(pool, partial(_attempt, job), job.inputs, 4 * workers)
+        for problem in tqdm(
+            problems, total=len(job.inputs), unit="image", disable=options.quiet or len(job.inputs) == 1
+        ):
+            if problem:
+                failures += 1
+                _say(problem)
+    if failures and len(job.inputs) > 1:
+        _say(f"{failures:,} of {len(job.inputs):,} images failed")
+    return 1 if failures else 0
+
+
+def _say(message: str) -> None:
+    tqdm.write(f"haid fit: {message}", sys.stderr)
+
+
+def _attempt(job: "Job", image: Input) -> str | None:
+    try:
+        job.run(image)
+    except (OSError, ValueError) as problem:
+        return describe(problem) if image.path in describe(problem) else f"{image.path}: {describe(problem)}"
+    return None
+
+
+def _stages(options: argparse.Namespace) -> list[Stage]:
+    counts = [count for count, *_ in options.stages]
+    if not counts and options.target_error is None and options.max_bytes is None:
+        raise ValueError("say when to stop, with -n, --target-error or --max-bytes")
+    stages = [Stage(*stage) for stage in options.stages]
+    if len(stages) < 2:  # a lone -n takes the others wherever they stand
+        steps = counts[0] if counts else max(SHAPES_WITH_A_STOP // (1 + max(options.repeat, 0)), 1)
+        stages = [Stage(steps, options.mode, options.opacity, options.repeat)]
+    for stage in stages:
+        whole_number("-n", stage.steps, 1, MAX_SHAPES)
+        whole_number("-rep", stage.repeat, 0, MAX_SHAPES)
+        Settings.parse(stage.mode, options.effort, options.seed, stage.opacity, options.resolution)
+    whole_number("the number of shapes in all", sum(s.steps * (1 + s.repeat) for s in stages), 1, MAX_SHAPES)
+    return stages
+
+
+class Job:
+    """The options, all checked before any image is drawn."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options, self.stages = options, _stages(options)
+        whole_number("-s", options.size, 1, MAX_OUTPUT_SIZE)
+        whole_number("-nth", options.nth_frame, 1, MAX_SHAPES)
+        check_stops(options.target_error, options.max_bytes)
+        self.background = parse_colour(options.background) if options.background else None
+        self.outputs = [Output(text) for text in options.output]
+        self.inputs = find_inputs(options.input, self.outputs)
+        if options.start and len(self.inputs) > 1:
+            raise ValueError("--continue takes one image")
+        self.start = Drawing.from_svg(options.start) if options.start else None
+        self.weights = open_image(options.weights, "black") if options.weights else None
+        self.guard = Guard([image.path for image in self.inputs] + ([options.weights] if options.weights else []))
+        steps = [1 + stage.repeat for stage in self.stages for _ in range(stage.steps)]
+        self.levels = list(accumulate(steps, initial=len(self.start or ())))  # by frame
+
+    def run(self, image: Input) -> None:
+        """Draw one image, and write its outputs."""
+        source = self._read(image.path)
+        self._files(image, self.levels[-1])  # fail before the work, not after it
+        drawing = self._draw(source)
+        files = self._files(image, len(drawing))
+        self._report(image, source, drawing)
+        for paths in files:
+            save_frames(drawing, paths, None)
+            if self.options.verbose:
+                _say("\nhaid fit: ".join(f"wrote {path}" for path in paths.values()))
+        if any(output.is_stream for output in self.outputs):
+            sys.stdout.write(drawing.to_svg())
+            sys.stdout.flush()
+
+    def _read(self, path: str) -> Image.Image:
+        try:
+            return open_image(
+                io.BytesIO(sys.stdin.buffer.read()) if path == STREAM else path, self.background or "white"
+            )
+        except ImageError as problem:
+            raise ImageError(problem.cause, "standard input (-)" if path == STREAM else path) from None
+
+    def _draw(self, source: Image.Image) -> Drawing:
+        names = "effort", "seed", "resolution", "size", "target_error", "max_bytes"
+        shared = {name: getattr(self.options, name) for name in names}
+        drawing, wanted = self.start, self.levels[0]
+        for stage in self.stages:
+            count = stage.steps * (1 + stage.repeat)
+            drawing = fit(
+                source,
+                count,
+                stage.mode,
+                opacity=stage.opacity,
+                background=self.background,
+                start=drawing,
+                weights=self.weights,
+                **shared,
+            )
+            if len(drawing) < (wanted := wanted + count):
+                break
+        assert drawing is not None
+        return drawing
+
+    def _frames(self, shapes: int, nth: int) -> dict[int, int]:
+        """The levels of every nth frame and of the last, by frame."""
+        last = bisect_left(self.levels, shapes)
+        return {frame: self.levels[frame] for frame in range(nth, last, nth)} | {last: shapes}
+
+    def _files(self, image: Input, shapes: int) -> list[dict[int, Path]]:
+        """For each output, its files by level, all fit to be written."""
+        files = []
+        for output in self.outputs:
+            if not output.is_stream:
+                frames = self._frames(shapes, self.options.nth_frame if output.has_frames else len(self.levels))
+                files.append({level: output.path(image.name, frame) for frame, level in frames.items()})
+                for path in files[-1].values():
+                    self.guard.check(path, make_folder=output.is_named)
+        return files
+
+    def _report(self, image: Input, source: Image.Image, drawing: Drawing) -> None:
+        target, verbose = self.options.target_error, self.options.verbose
+        if verbose > 1:
+            frames = self._frames(len(drawing), 1)
+            for frame, value in zip(frames, errors(drawing, source, list(frames.values())), strict=True):
+                _say(f"{image.path}: frame {frame}, error {value:.2f}")
+        if verbose or target is not None:
+            value = next(errors(drawing, source, [len(drawing)]))
+            missed = target is not None and value > target
+            if verbose or missed:
+                _say(
+                    f"{image.path}: {len(drawing):,} shapes, error {value:.2f}"
+                    + (", short of the target" if missed else "")
+                )

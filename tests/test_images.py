@@ -1,0 +1,142 @@
+"""Files and arrays as people really have them."""
+
+import io
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from helpers import rmse
+from PIL import Image, ImageCms
+
+from haidlib import fit, read_image
+
+
+@pytest.fixture
+def clean(photo):
+    return photo[30:94, 60:156]
+
+
+def saved(image, kind, **options):
+    file = io.BytesIO()
+    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
+    return io.BytesIO(file.getvalue())
+
+
+@pytest.mark.parametrize("kind", ["PNG", "BMP", "TIFF", "WEBP", "PPM"])
+def test_the_content_decides_the_format(clean, kind, tmp_path):
+    path = tmp_path / "wrong é.JPEG"
+    path.write_bytes(saved(clean, kind, lossless=True).read())
+    assert (read_image(path) == clean).all()
+    assert fit(str(path), 5) == fit(Image.open(path), 5) == fit(clean, 5)
+
+
+STORED = {
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
+}
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("orientation", STORED)
+def test_photographs_stand_upright(clean, orientation, kind):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    file = saved(STORED[orientation](clean), kind, exif=exif, **({} if kind == "TIFF" else {"quality": 98}))
+    assert rmse(read_image(file), clean) < 4
+    assert rmse(read_image(Image.open(file)), clean) < 4
+
+
+def test_cmyk(clean):
+    assert rmse(read_image(saved(Image.fromarray(clean).convert("CMYK"), "JPEG", quality=98)), clean) < 3
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "PPM"])
+def test_sixteen_bit_grey(clean, kind):
+    grey = clean[..., 1]
+    file = saved(grey.astype(np.uint16) * 257, kind)
+    assert (read_image(file) == grey[..., None]).all()
+    assert (read_image(Image.open(file)) == grey[..., None]).all()
+
+
+def test_a_colour_profile_is_applied(clean):
+    """The profile says that the file's red is green and its green is red."""
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"????").replace(b"gXYZ", b"rXYZ").replace(b"????", b"gXYZ")
+    assert rmse(read_image(saved(clean, "PNG", icc_profile=swapped)), clean[..., [1, 0, 2]]) < 1
+    assert (read_image(saved(clean, "PNG", icc_profile=b"damaged")) == clean).all()
+
+
+def test_transparency_shows_the_background_not_the_hidden_colour():
+    rgba = np.array([[(255, 0, 255, 0), (200, 0, 0, 255), (0, 0, 0, 128)]], np.uint8)
+    assert read_image(saved(rgba, "PNG")).tolist() == [[[255, 255, 255], [200, 0, 0], [127, 127, 127]]]
+    assert read_image(rgba, "00f").tolist() == [[[0, 0, 255], [200, 0, 0], [0, 0, 127]]]
+    assert read_image(saved(rgba[..., 2:], "PNG"), "red")[0, 0].tolist() == [255, 0, 0]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "GIF"])
+def test_a_palette_with_a_transparent_entry(kind):
+    logo = Image.fromarray(np.array([[0, 1]], np.uint8), "P")
+    logo.putpalette([0, 0, 0, 255, 0, 0])
+    assert read_image(saved(logo, kind, transparency=0)).tolist() == [[[255, 255, 255], [255, 0, 0]]]
+
+
+def test_arrays_as_scikit_image_gives_them(clean):
+    for array in clean / 255, (clean / 255).astype(np.float32), clean.astype(np.uint16) * 257, clean[:, ::-1][:, ::-1]:
+        assert (read_image(array) == clean).all()
+    grey = clean[..., :1]
+    assert (read_image(grey) == grey).all() and (read_image(grey[..., 0] / 255) == grey).all()
+    assert read_image(np.array([[True, False]]))[..., 0].tolist() == [[255, 0]]
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.full((8, 8, 3), 200.0), "0 to 1"),
+        (np.full((8, 8), -0.5), "0 to 1"),
+        (np.full((8, 8), np.nan), "0 to 1"),
+        (np.ones((8, 8, 3), np.int64), "int64 does not say"),
+        (np.ones((3, 8, 8), np.uint8), r"not \(3, 8, 8\)"),
+        (np.ones((2, 8, 8, 3), np.uint8), "height, width"),
+        (np.ones((0, 8, 3), np.uint8), "pixels"),
+    ],
+)
+def test_unclear_arrays_get_a_message(array, message):
+    with pytest.raises(ValueError, match=message):
+        read_image(array)
+
+
+def png_that_claims(width, height):
+    content = saved(np.zeros((1, 1), np.uint8), "PNG").read()
+    header = b"IHDR" + struct.pack(">II", width, height) + content[24:29]
+    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+
+
+def test_bad_files_are_named_with_the_cause(clean, tmp_path):
+    cases = {
+        "cut.jpg": (saved(clean, "JPEG").read()[:-700], "truncated"),
+        "cut.png": (saved(clean, "PNG").read()[:-700], "truncated"),
+        "page.jpg": (b"<html>404</html>", "not an image"),
+        "empty.png": (b"", "not an image"),
+        "huge.png": (png_that_claims(30_000, 30_000), "300,000,000"),
+    }
+    for name, (content, cause) in cases.items():
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
+            read_image(tmp_path / name)
+    with pytest.raises(ValueError, match=r"absent\.png: No such file"):
+        read_image(tmp_path / "absent.png")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
+def test_pillows_lower_limit_is_passed_and_left_in_place(clean, kind, monkeypatch):
+    file = saved(clean, kind, compression="tiff_deflate")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert read_image(file).shape == clean.shape
+    assert Image.MAX_IMAGE_PIXELS == 100

@@ -1,0 +1,124 @@
+"""`haid run`, and the project's own notebooks and profiles."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from haidlib.cli import main
+from haidlib.study.notebooks import plan
+from haidlib.study.parameters import typed
+from haidlib.study.results import recorded
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOK = """
+# %% tags=["parameters"]
+rate = 0.5
+levels = [10, "raster"]
+fail = False
+
+# %%
+import pandas as pd
+from haidlib.study.results import Run
+
+table = pd.DataFrame({"level": levels})
+Run("toy", table, table, {"rate": rate}).save()
+assert not fail, "on purpose"
+"""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    for name, text in {"notebooks/toy.py": NOTEBOOK, "profiles/cpu.yml": "toy:\n  rate: 1e-3\n"}.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("default", "text", "value"),
+    [
+        (0.5, "1e-3", 0.001),
+        (0.5, "2", 2.0),
+        (True, "false", False),
+        (False, "True", True),
+        (3, "7", 7),
+        ("demo", "007", "007"),
+        ([0, 1], "5", [5]),
+        ([0, 1], "[3, 4]", [3, 4]),
+        ([0.1], "1e-3,1", [0.001, 1.0]),
+        (["fast"], "fast,primitive", ["fast", "primitive"]),
+        ([10, "raster"], "30,raster", [30, "raster"]),
+    ],
+)
+def test_values_take_the_type_of_their_default(default, text, value):
+    assert repr(typed({"x": text}, {"x": default})) == repr({"x": value})
+
+
+@pytest.mark.parametrize(
+    ("default", "text"), [(3, "2.5"), (3, "true"), (True, "maybe"), ([1], "a,b"), ([1], ""), (0.5, [1])]
+)
+def test_values_of_another_type_are_refused(default, text):
+    with pytest.raises(ValueError, match="takes a value like"):
+        typed({"x": text}, {"x": default})
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [("--profile cpu -p level 5", "'levels'"), ("--profile cpu toys", "'toy'"), ("--profile cpuu", "'cpu'")],
+)
+def test_a_mistyped_name_gets_a_suggestion(project, line, hint, capsys):
+    assert main(["run", *line.split()]) == 1
+    assert f"did you mean {hint}" in capsys.readouterr().err
+    assert not (project / "book").exists()
+
+
+def test_only_a_successful_run_reaches_the_book_and_only_record_the_results(project, haid_home, capsys):
+    assert main(["run", "--profile", "cpu", "--record", "-p", "fail", "true"]) == 1
+    assert "on purpose" in capsys.readouterr().err
+    assert (haid_home / "failed/toy.ipynb").exists()
+    assert not (project / "book").exists() and recorded("toy") is None
+
+    assert main(["run", "--profile", "cpu"]) == 0
+    assert json.loads((project / "book/toy.ipynb").read_text())["metadata"]["papermill"]["parameters"] == {
+        "rate": 0.001
+    }
+    assert (haid_home / "results/toy.csv").exists() and recorded("toy") is None
+
+    assert main(["run", "--profile", "cpu", "toy", "--record", "-p", "levels", "30,raster"]) == 0
+    record = recorded("toy")
+    assert (record.profile, record.about, record.rows["level"].tolist()) == ("cpu", {"rate": 0.001}, [30, "raster"])
+
+
+@pytest.mark.parametrize("profile", ["demo", "cpu", "gpu", "paper"])
+def test_each_profile_fits_the_notebooks(profile, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    jobs = {job.name: job.parameters for job in plan(profile, [], {})}
+    assert jobs["cifar10"]["data"] == ("demo" if profile == "demo" else "cifar10")
+
+
+def test_the_recorded_summary_is_that_of_the_recorded_rows(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    record = recorded("cifar10")
+    means = record.rows.groupby(["effort", "level"], sort=False)["accuracy"].mean()
+    for row in record.summary.itertuples():
+        assert row.accuracy == pytest.approx(
+            means["none" if row.level == "raster" else row.effort, row.level], abs=0.01
+        )
+
+
+@pytest.mark.slow
+def test_plain_papermill_runs_a_chapter_as_the_manual_shows(tmp_path, haid_home):
+    programs, notebook = Path(sys.executable).parent, tmp_path / "cifar10.ipynb"
+    subprocess.run([programs / "jupytext", ROOT / "notebooks/cifar10.py", "--output", notebook], check=True)
+    parameters = "{efforts: [fast], levels: [10, 100], seeds: [0], batch_size: 32}"
+    subprocess.run(
+        [programs / "papermill", notebook, tmp_path / "out.ipynb", "-y", parameters], check=True, cwd=tmp_path
+    )
+    rows = pd.read_csv(haid_home / "results/cifar10.csv")
+    assert rows["level"].tolist() == ["10", "100", "raster"]
+    assert (rows["accuracy"] > 50).all()  # chance is 10

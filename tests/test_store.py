@@ -1,0 +1,198 @@
+import json
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from filelock import FileLock
+from PIL import Image
+from torchvision.transforms import ToTensor
+
+from haidlib import fit, read_image
+from haidlib.cli import main
+from haidlib.datasets import HAID, Store, StoreError, build, builder, writer
+
+NAMES = [f"{split}/{label}/{n}.png" for split in ("test", "train") for label in ("cat", "dög") for n in range(3)]
+
+
+@pytest.fixture
+def images(make_images):
+    return make_images(NAMES)
+
+
+@pytest.fixture
+def store(images, tmp_path):
+    return build(images, tmp_path / "store", [5, 20])
+
+
+def content(store):
+    return store.table.take(store.rows(None)).to_pylist()
+
+
+@pytest.fixture
+def fitted(monkeypatch):
+    """The calls that builds make to the generator."""
+    calls = []
+    monkeypatch.setattr(builder, "fit", lambda *args, **settings: calls.append(1) or fit(*args, **settings))
+    return calls
+
+
+def test_a_store_holds_exactly_what_fit_draws(images, tmp_path):
+    store = build(images, tmp_path / "store", [20, 5], mode="triangle,ellipse", effort="primitive", seed=3)
+    assert [store.path(row) for row in range(len(store))] == NAMES
+    assert [store[row] for row in range(len(store))] == [
+        fit(images / name, 20, [1, 3], "primitive", 3) for name in NAMES
+    ]
+    assert (store.levels, store.splits, store.classes) == ([5, 20], ["test", "train"], ["cat", "dög"])
+
+
+def test_workers_make_no_difference(images, store, tmp_path):
+    with ThreadPoolExecutor(3) as pool:
+        others = [
+            build(images, tmp_path / "one", [5, 20], workers=1),
+            build(images, tmp_path / "own", [5, 20], executor=pool),
+        ]
+    assert content(others[0]) == content(others[1]) == content(store)
+
+
+def test_at_most_24_bytes_a_shape(images, tmp_path):
+    build(images, tmp_path / "store")
+    assert sum(path.stat().st_size for path in (tmp_path / "store").iterdir()) <= 24 * 100 * len(NAMES)
+
+
+@pytest.mark.parametrize(
+    ("names", "splits", "labels"),
+    [
+        (["a.png", "a.JPG"], ["train"] * 2, ["", ""]),
+        (["bus/a.png", "train/b.png"], ["train"] * 2, ["bus", "train"]),
+        (["cat/a.png", "dog/old/b.png"], ["train"] * 2, ["cat", "dog"]),
+        (["Train/x/a.png", "valid/x/b.png"], ["train", "val"], ["x", "x"]),
+        (["test/a.png", "train/b.png"], ["test", "train"], ["", ""]),
+    ],
+)
+def test_layouts(make_images, tmp_path, names, splits, labels):
+    folder = make_images([*names, ".cache/x.png", "__MACOSX/x.png"])
+    (folder / "Thumbs.db").write_text("")
+    table = build(folder, tmp_path / "store", 1).table
+    assert (table["split"].to_pylist(), table["label"].to_pylist()) == (splits, labels)
+
+
+@pytest.mark.parametrize("names", [["cover.png", "cat/a.png"], ["train/cat/a.png", "extra/cover.png"]])
+def test_an_unclear_layout_names_the_stray_file(make_images, tmp_path, names):
+    with pytest.raises(ValueError, match=r"cover\.png"):
+        build(make_images(names), tmp_path / "store")
+    assert not (tmp_path / "store").exists()
+
+
+def test_the_command_reports_unreadable_images(images, tmp_path, capsys):
+    (images / "train/cat/bad.jpg").write_text("<html>")
+    assert main(["build", str(images), str(tmp_path / "store"), "--levels", "3,6", "--mode", "1"]) == 1
+    said = capsys.readouterr()
+    assert "12 drawings" in said.out and "1 left out" in said.out
+    assert "train/cat/bad.jpg: it is not an image" in said.err and "13/13" in said.err
+    assert len(HAID(tmp_path / "store", "raster")) == len(HAID(tmp_path / "store", 3)) == 6
+
+
+def test_a_second_build_follows_the_folder(images, store, make_images, tmp_path, fitted):
+    assert content(build(images, store.folder, [5, 20])) == content(store) and not fitted
+    make_images(["train/ant/new.png"])
+    Image.new("RGB", (9, 9), "red").save(images / NAMES[0])
+    (images / NAMES[1]).unlink()
+    (images / NAMES[2]).rename(images / "test/dög/moved.png")
+    updated = build(images, store.folder, [5, 20])
+    assert len(fitted) == 3
+    assert content(updated) == content(build(images, tmp_path / "fresh", [5, 20]))
+
+
+@pytest.mark.parametrize("problem", [KeyboardInterrupt, OSError])
+def test_a_broken_build_is_not_read_and_resumes(images, store, tmp_path, monkeypatch, fitted, problem):
+    write, folder = writer.write_shard, tmp_path / "broken"
+
+    def write_two(path, table):
+        if path.stem == "000002":
+            raise problem
+        write(path, table)
+
+    with monkeypatch.context() as patch, pytest.raises(problem):
+        patch.setattr(writer, "SHARD_BYTES", 1000)
+        patch.setattr(writer, "write_shard", write_two)
+        build(images, folder, [5, 20], workers=1)
+    with pytest.raises(StoreError, match="unfinished"):
+        Store(folder)
+    with ThreadPoolExecutor(1) as pool:
+        assert content(build(images, folder, [5, 20], executor=pool)) == content(store)
+    assert [len(shard) for shard in Store(folder).table.to_batches()] == [3, 3, 6]
+
+
+def test_what_would_harm_a_store_is_refused(images, store, make_images):
+    before = content(store)
+    with pytest.raises(StoreError, match="effort fast, not primitive"):
+        build(images, store.folder, [5, 20], effort="primitive")
+    with pytest.raises(StoreError, match="most images"):
+        build(make_images(["a.png"], "others"), store.folder, [5, 20])
+    with pytest.raises(StoreError, match="not a store"):
+        build(images, images)
+    with FileLock(store.folder / ".lock"), pytest.raises(StoreError, match="another build"):
+        build(images, store.folder, [5, 20])
+    assert content(Store(store.folder)) == before
+
+
+@pytest.mark.parametrize("damage", ["cut", "flip", "remove"])
+def test_damage_is_noticed_and_a_build_repairs_it(images, store, damage):
+    before, shard = content(store), store.folder / "000000.arrow"
+    data = bytearray(shard.read_bytes())
+    data[data.index(before[0]["drawing"]) + 50] ^= 1
+    shard.unlink()
+    if damage != "remove":
+        shard.write_bytes(data if damage == "flip" else data[:-100])
+    with pytest.raises(StoreError, match="damaged"):
+        Store(store.folder)[0]
+    assert content(build(images, store.folder, [5, 20])) == before
+
+
+def test_a_newer_format_is_refused(store):
+    manifest = store.folder / "store.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    with pytest.raises(StoreError, match="format 2"):
+        Store(store.folder)
+
+
+def test_a_released_store_opens():
+    folder = Path(__file__).parent / "stores"
+    store = Store(folder / "format-1")
+    assert (store.levels, store.classes, store.splits) == ([4, 16], ["cat", "cup"], ["test", "train"])
+    assert [store[row].to_svg() for row in store.rows(None)] == (folder / "format-1.txt").read_text().splitlines()
+
+
+def test_the_data_set_serves_levels_and_originals_alike(images, store):
+    for level in 0, 5, 12, "raster":
+        dataset = HAID(store.folder, level, "test")
+        assert [label for _, label in dataset] == [0, 0, 0, 1, 1, 1]
+        expected = read_image(images / NAMES[4]) if level == "raster" else fit(images / NAMES[4], level).render()
+        assert (np.asarray(dataset[4][0]) == expected).all()
+    assert len(HAID(store, 5, None)) == 12
+    for level, split, message in (21, "train", "0 to 20"), ("pixels", "train", "raster"), (5, "val", "test, train"):
+        with pytest.raises(ValueError, match=message):
+            HAID(store, level, split)
+
+
+def test_the_data_set_feeds_torch(store):
+    dataset = HAID(store, 20, transform=ToTensor())
+    ((batch, labels),) = torch.utils.data.DataLoader(pickle.loads(pickle.dumps(dataset)), batch_size=6)
+    assert batch.shape == (6, 3, 24, 32) and labels.tolist() == [0, 0, 0, 1, 1, 1]
+    assert torch.equal(batch[2], dataset[2][0])
+
+
+def test_only_raster_needs_the_originals(images, store, tmp_path):
+    expected = HAID(store, "raster")[0]
+    moved, originals = shutil.move(store.folder, tmp_path / "moved"), shutil.move(images, tmp_path / "originals")
+    assert HAID(moved, 5)[0][0].size == (32, 24)
+    with pytest.raises(StoreError, match="originals="):
+        HAID(moved, "raster")[0]
+    assert HAID(moved, "raster", originals=originals)[0][0].tobytes() == expected[0].tobytes()
+    Image.new("RGB", (32, 24)).save(Path(originals, NAMES[6]))
+    with pytest.raises(StoreError, match="has changed"):
+        HAID(moved, "raster", originals=originals)[0]
