@@ -30,7 +30,7 @@ if record:
 else:
     plots.show_verdict(None, "On real data")
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded CIFAR-10 accuracy by level for both efforts, and the paper's"}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level, beside the paper's"}}
 if record:
     gaps = record.summary.query("level != 'raster'").groupby("effort", sort=False).last()
     found = " and ".join(f"{row.gap:.1f} ({effort})" for effort, row in gaps.iterrows())
@@ -49,7 +49,7 @@ if record:
 # %% tags=["remove-input"]
 import pandas as pd
 
-COPIES = {"DIGEST": "the PNG copy in github.com/m1tsake/jqxx at b1cd8fa"}
+COPIES = {"e017049630dd6eae": "the PNG copy in github.com/m1tsake/jqxx at b1cd8fa"}
 if record:
     about, trials = record.about, record.rows
     source = f"{COPIES.get(about['digest'], about['data'])} (digest {about['digest']})"
@@ -101,7 +101,7 @@ samples = {
     for index in (0, len(test_set) // 4)
     for effort in efforts
 }
-plots.show_pictures(samples, [plots.level_name(level) for level in shown])
+plots.show_pictures(samples, [plots.level_name(level) for level in shown], "Two test images at each level")
 
 # %% [markdown]
 # The network and recipe are the authors': three convolutions, no augmentation, and the last epoch is tested.

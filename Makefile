@@ -1,0 +1,30 @@
+PYTHON ?= python3
+PROFILE ?= demo
+BIN := .venv/bin
+
+.PHONY: book test test-all lint setup
+
+book: setup
+	$(BIN)/haid run --profile $(PROFILE)
+	$(BIN)/jupyter-book build . --all --warningiserror --quiet
+	@echo "The book is at $(CURDIR)/_build/html/index.html"
+
+test: setup
+	$(BIN)/pytest -q -m "not slow"
+
+test-all: setup
+	$(BIN)/pytest -q
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+setup: .venv/installed
+	@sh scripts/ensure-cairo.sh $(BIN)/python
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("HAID needs Python 3.11 or later: make PYTHON=python3.11 ..." if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[study,dev]"
+	touch $@

@@ -1,0 +1,13 @@
+title: HAID
+author: the HAID contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, haidlib, tests, notebooks, "**.ipynb_checkpoints"]
+execute:
+  execute_notebooks: "off"  # `haid run` executes them, with a profile's parameters
+  stderr_output: remove
+sphinx:
+  config:
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 3
+    html_static_path: [book/static]

@@ -1,0 +1,75 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What the drawings look like
+#
+# A drawing starts as the image's mean colour. Half-transparent shapes are then added one at a time, each where it
+# brings the drawing closest to the image. The number of shapes is the drawing's **level** of abstraction.
+#
+# This chapter judges no claim. Every picture in it was drawn when the page was built, from photographs that come
+# with scikit-image.
+
+# %% tags=["parameters"]
+pictures = ["chelsea", "astronaut", "coffee", "rocket"]  # scikit-image's names, or paths of your own
+levels = [10, 30, 50, 100, 500, 1000]
+effort = "primitive"  # as the paper's data was drawn
+seed = 0
+
+# %% [markdown]
+# ## Levels
+#
+# The paper uses six levels. One run gives them all, since a lower level is the first shapes of a higher one.
+
+# %% mystnb={"image": {"alt": "Photographs drawn with more and more shapes, beside the originals"}}
+from pathlib import Path
+
+import skimage.data
+
+import haidlib
+from haidlib.study import plots
+
+plots.use_theme()
+
+
+def load(picture):
+    return haidlib.read_image(getattr(skimage.data, picture)() if picture in dir(skimage.data) else picture)
+
+
+images = {Path(picture).name: load(picture) for picture in pictures}
+drawings = {name: haidlib.fit(image, levels, effort=effort, seed=seed) for name, image in images.items()}
+plots.show_pictures(
+    {name: [*(drawings[name][:level].render(320) for level in levels), image] for name, image in images.items()},
+    [*map(plots.level_name, levels), "original"],
+    "Colour and layout come first, and texture last",
+)
+
+# %% [markdown]
+# ## Modes
+#
+# A mode says which kinds of shape may be used. The paper's data has mode 0, which mixes all eight kinds, and mode 1,
+# which has only triangles. A stroke is half a pixel wide, so a hundred of them cover little.
+
+# %% mystnb={"image": {"alt": "The first photograph drawn with 100 shapes in each of the nine modes"}}
+from haidlib.primitive.kinds import Kind
+
+image = next(iter(images.values()))
+modes = ["mixed", *(kind.name.lower().replace("_", " ") for kind in Kind)]
+plots.show_captioned(
+    {f"{number}: {mode}": haidlib.fit(image, 100, mode, effort, seed).render(400) for number, mode in enumerate(modes)},
+    "100 shapes in each mode",
+)
+
+# %% [markdown]
+# ## A drawing is a vector image
+#
+# It shows itself in a notebook as SVG, and renders sharply at any size. To draw your own, see
+# [Drawing images](../docs/fit.md).
+
+# %% mystnb={"image": {"alt": "The first photograph as 300 triangles"}}
+haidlib.fit(image, shapes=300, mode="triangle", seed=seed)
