@@ -1,6 +1,7 @@
 """The `haid` command. It handles arguments only, and imports the library once it knows what to do."""
 
 import argparse
+import gc
 import signal
 import sys
 import warnings
@@ -40,8 +41,11 @@ def console() -> NoReturn:
     """`main` as a process: Ctrl-C and SIGTERM end it at once, with one line and no unfinished files."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     warnings.filterwarnings("ignore", module="PIL")  # about metadata that a viewer would also ignore
+    gc.set_threshold(100_000)  # importing Numba makes many objects and no garbage
     try:
-        sys.exit(main())
+        status = main()
+        gc.freeze()  # spares a last collection
+        sys.exit(status)
     except KeyboardInterrupt:
         print("haid: interrupted", file=sys.stderr, flush=True)
         abandon_and_exit(130)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
-from tqdm import tqdm
 
 from ..parallel import cores, in_order, threads
 from ..primitive.drawing import Drawing
@@ -37,22 +36,22 @@ def fit_all(options: argparse.Namespace) -> int:
     """Draw every input, and return the exit status."""
     job = Job(options)
     workers = whole_number("-j", max(options.workers, 0), 0, 4096) or cores()
-    failures = 0
     with threads(workers) as pool:
         problems = in_order(pool, partial(_attempt, job), job.inputs, 4 * workers)
-        for problem in tqdm(
-            problems, total=len(job.inputs), unit="image", disable=options.quiet or len(job.inputs) == 1
-        ):
-            if problem:
-                failures += 1
-                _say(problem)
+        if len(job.inputs) > 1 and not options.quiet:
+            from tqdm import tqdm  # one image should not wait for this import
+
+            problems = iter(tqdm(problems, total=len(job.inputs), unit="image"))
+        failures = list(filter(None, problems))
+    for problem in failures:
+        _say(problem)
     if failures and len(job.inputs) > 1:
-        _say(f"{failures:,} of {len(job.inputs):,} images failed")
+        _say(f"{len(failures):,} of {len(job.inputs):,} images failed")
     return 1 if failures else 0
 
 
 def _say(message: str) -> None:
-    tqdm.write(f"haid fit: {message}", sys.stderr)
+    sys.stderr.write(f"haid fit: {message}\n")
 
 
 def _attempt(job: "Job", image: Input) -> str | None:

@@ -5,11 +5,12 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable)
 
@@ -37,23 +38,21 @@ def entry(function: Function) -> Function:
     """Compile a kernel that Python calls. It releases the GIL and is cached on disk."""
     # Numba watches only the function's own file, but names the cache after the function.
     function.__qualname__ += f"_{_DIGEST}"
+    dispatcher = _njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # there is no folder that Numba may write to
-        return _njit(function, cache=True, nogil=True, **_OPTIONS)
-    return _njit(function, nogil=True, **_OPTIONS)
+        dispatcher._cache = _Cache(function)  # as `cache=True` does
+    return dispatcher
 
 
-class _Notice(event.Listener):
-    """Explains the first run's long wait."""
-
-    given = False
-
-    def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__qualname__.endswith(_DIGEST):
-            self.given = True
-            print("haidlib is compiling its kernels. That happens once, and takes a while.", file=sys.stderr)
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
+class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba first imports its whole compiler, which doubles our start-up. These kernels need none of it."""
+        compiled = self._load_overload(signature, context)
+        if compiled is None:
+            _explain_the_wait()
+        return compiled
 
 
-event.register("numba:compile", _Notice())
+@cache
+def _explain_the_wait() -> None:
+    print("haidlib is compiling its kernels. That happens once, and takes a while.", file=sys.stderr)
