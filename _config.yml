@@ -2,7 +2,7 @@ title: HAID
 author: the HAID contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, haidlib, tests, notebooks, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, haidlib, tests, notebooks, "**.ipynb_checkpoints"]
 execute:
   execute_notebooks: "off"  # `haid run` executes them, with a profile's parameters
   stderr_output: remove

@@ -17,7 +17,7 @@ _lock = threading.Lock()
 
 def check_writable(path: Path) -> None:
     """Raise the error that opening `path` for writing would, without touching it."""
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     if path.is_dir():
         code = errno.EISDIR
     elif not path.parent.is_dir():
@@ -35,7 +35,7 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file, which takes the place of `path` once the block has succeeded."""
     check_writable(path)
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     partial = path.with_name(f".{secrets.token_hex(6)}{PARTIAL}")
     try:
         with _lock:

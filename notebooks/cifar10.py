@@ -123,17 +123,16 @@ def network(classes, height, width):
     return nn.Sequential(*layers, nn.Flatten(), nn.Linear(128 * (height // 8) * (width // 8), classes))
 
 
-def train_and_test(effort, level, seed, epochs, batch_size, learning_rate):
-    source = stores.get(effort, store)
-    training, test = (to_device(HAID(source, level, split)) for split in ("train", "test"))
+def train_and_test(datasets, seed, epochs, batch_size, learning_rate, effort, level):
+    training, test = map(to_device, datasets)
     standardise = normalise(mean=(0.4914, 0.4822, 0.4465), deviation=(0.2023, 0.1994, 0.2010))
     torch.manual_seed(seed)
-    model = network(len(source.classes), *test.images.shape[2:])
+    model = network(len(datasets[0].classes), *test.images.shape[2:])
     adam = partial(torch.optim.Adam, lr=learning_rate, fused=True)
     loss = train(model, training, standardise, adam, epochs=epochs, batch_size=batch_size)
     predicted = predict(model, test, standardise)
     accuracy = 100 * (predicted == test.labels.cpu().numpy()).mean()
-    lost = test.images.float() - to_device(HAID(source, "raster", "test")).images
+    lost = test.images.float() - to_device(HAID(datasets[1].store, "raster", "test")).images
     rmse = lost.square().mean((1, 2, 3)).sqrt().mean().item()
     return {"accuracy": round(accuracy, 2), "loss": round(loss, 4), "rmse": round(rmse, 2), "predicted": predicted}
 
@@ -148,7 +147,11 @@ from haidlib.study.claims import summarise
 from haidlib.study.trials import grid, predictions, run_trials
 
 trials = grid(effort=efforts, level=levels, seed=seeds) + grid(effort=["none"], level=["raster"], seed=seeds)
-rows = run_trials(train_and_test, trials, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+for trial in trials:
+    source = stores.get(trial["effort"], store)
+    trial["datasets"] = [HAID(source, trial["level"], split) for split in ("train", "test")]
+recipe = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
+rows = run_trials(train_and_test, trials, **recipe).drop(columns="datasets")
 
 
 def summary_of(effort):
@@ -159,7 +162,7 @@ def summary_of(effort):
 
 summary = pd.concat({effort: summary_of(effort) for effort in efforts}, names=["effort"]).reset_index("effort")
 
-# %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
 from pathlib import Path
 
 plots.plot_accuracy(summary, f"This run, on {Path(data).name}: accuracy by level")
@@ -174,5 +177,4 @@ about = {
     "train": len(store.rows("train")),
     "test": len(test_set),
 }
-about |= {"mode": mode, "epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
-Run("cifar10", rows, summary, about).save()
+Run("cifar10", rows, summary, about | {"mode": mode} | recipe).save()

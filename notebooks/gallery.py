@@ -16,7 +16,7 @@
 # with scikit-image.
 
 # %% tags=["parameters"]
-pictures = ["chelsea", "astronaut", "coffee", "rocket"]  # scikit-image's names, or paths of your own
+pictures = ["chelsea", "astronaut", "coffee", "rocket"]  # or paths of your own
 levels = [10, 30, 50, 100, 500, 1000]
 effort = "primitive"  # as the paper's data was drawn
 seed = 0
@@ -26,7 +26,7 @@ seed = 0
 #
 # The paper uses six levels. One run gives them all, since a lower level is the first shapes of a higher one.
 
-# %% mystnb={"image": {"alt": "Photographs drawn with more and more shapes, beside the originals"}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "Photographs at each level, beside the originals"}}
 from pathlib import Path
 
 import skimage.data
@@ -55,7 +55,7 @@ plots.show_pictures(
 # A mode says which kinds of shape may be used. The paper's data has mode 0, which mixes all eight kinds, and mode 1,
 # which has only triangles. A stroke is half a pixel wide, so a hundred of them cover little.
 
-# %% mystnb={"image": {"alt": "The first photograph drawn with 100 shapes in each of the nine modes"}}
+# %% tags=["hide-input"] mystnb={"image": {"alt": "The first photograph in each of the nine modes"}}
 from haidlib.primitive.kinds import Kind
 
 image = next(iter(images.values()))

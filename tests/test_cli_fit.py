@@ -45,7 +45,7 @@ def test_primitives_defaults(photo):
 def test_every_spelling_of_the_flags(photo):
     lines = [
         "-i cat.png -o a.svg -n 9 -m 3 -a 200 -r 64 -s 99 -bg 102030 -j 1 -nth 2 -rep 1 --seed 5",
-        "--i=cat.png --o a.svg -m=3 --a=200 -r=64 --s 99 -bg=#102030ff --rep 1 -n=9 --seed 5",
+        "--i=cat.png --o a.svg -m=3 --a=200 -r=64 --s 99 -bg=#102030ff --rep 1 -n=9 -seed 5 -v=false",
         "--input cat.png --output a.svg --shapes 18 --mode ellipse --alpha 200 --resolution 64 --size 99"
         " --background 102030 --workers 2 --nth-frame 2 --repeat 0 --effort fast --seed 5",
     ]
@@ -101,11 +101,19 @@ def test_a_folder_with_a_bad_file(make_images, capsys):
     assert "bad.jpg: it is not an image" in messages and "1 of 5 images failed" in messages
 
 
-def test_outputs_inside_the_input_folder_are_not_drawn_again(make_images):
-    make_images(["a.png", "b.png"])
-    for _ in range(2):
-        assert haid("-i images -o images/out/{name}.png -n 2 -s 16") == 0
-    assert files() == ["images/a.png", "images/b.png", "images/out/a.png", "images/out/b.png"]
+def test_clashing_outputs_stop_a_batch_before_it_starts(make_images, capsys):
+    make_images(["a.png", "a1.png", "out/a.png"])
+    before = {name: Path(name).read_bytes() for name in files()}
+    for output, message in ("images/out/{name}.png", "is an input"), ("frames/{name}%d.svg", "would both go to"):
+        assert haid(f"-i images -o {output} -n 12") == 1
+        assert message in capsys.readouterr().err
+    assert {name: Path(name).read_bytes() for name in files()} == before
+
+
+def test_an_empty_folder_does_not_stop_the_rest(capsys):
+    Path("empty").mkdir()
+    assert haid("-i empty cat.png -o out/ -n 2") == 1
+    assert files() == ["out/cat.svg"] and "empty holds no images" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -116,6 +124,7 @@ def test_outputs_inside_the_input_folder_are_not_drawn_again(make_images):
         ("-i cat.png -o a.svg -n 0", "-n must be"),
         ("-i cat.png -o a.svg -n many", "invalid int"),
         ("-i cat.png -o a.svg -n 5 -m 9", "unknown mode"),
+        ("-i cat.png -o a.svg -n 5 -n 5 -m bogus", "unknown mode"),
         ("-i cat.png -o a.svg -n 5 -a 300", "opacity"),
         ("-i cat.png -o a.svg -n 5 -s 99999", "16,384"),
         ("-i cat.png -o a.svg -n 5 -nth 0", "-nth"),

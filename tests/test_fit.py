@@ -112,7 +112,8 @@ def test_opacity_is_fixed_or_free(photo):
         ({"effort": "slow"}, "fast, primitive"),
         ({"seed": -1}, "seed"),
         ({"opacity": 0.5}, "opacity"),
-        ({"resolution": 5000}, "2,048"),
+        ({"resolution": -1}, "resolution"),
+        ({"background": (1.0, 1.0, 1.0)}, "integers"),
     ],
 )
 def test_bad_settings_are_named(thumbnail, settings, message):

@@ -96,3 +96,25 @@ def test_a_failed_save_leaves_the_old_file(photo, tmp_path):
     with pytest.raises(ValueError, match="size"):
         fit(photo, 1).save(path, 0)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("cat.png", "precious")]
+
+
+@pytest.mark.parametrize(("background", "corner"), [("black", 0), (None, 255)])
+def test_continuing_keeps_what_showed_through(photo, background, corner):
+    cutout = np.dstack([photo, np.pad(np.full((70, 156), 255, np.uint8), 50)])
+    drawing = fit(cutout, 60, start=fit(cutout, 20, background=background))
+    assert drawing.render()[:20, :20].mean() == pytest.approx(corner, abs=10)
+
+
+def test_a_stop_adds_no_invisible_padding():
+    assert len(fit(np.zeros((9, 9)), max_bytes=1500)) == 0
+
+
+def test_weights_may_have_any_scale(photo):
+    mask = np.indices(photo.shape[:2])[1]
+    assert fit(photo, 9, weights=mask) == fit(photo, 9, weights=mask / 2**20)
+
+
+def test_only_an_image_that_stays_too_large_is_refused(thumbnail):
+    assert fit(thumbnail, 3, resolution=4096) == fit(thumbnail, 3)
+    with pytest.raises(ValueError, match="2,048"):
+        fit(np.zeros((10, 2100)), resolution=0)

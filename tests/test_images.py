@@ -6,8 +6,9 @@ import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from helpers import rmse
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from haidlib import fit, read_image
 
@@ -140,3 +141,51 @@ def test_pillows_lower_limit_is_passed_and_left_in_place(clean, kind, monkeypatc
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
     assert read_image(file).shape == clean.shape
     assert Image.MAX_IMAGE_PIXELS == 100
+
+
+@pytest.mark.parametrize("mode", ["L", "RGBA", "CMYK"])
+def test_a_rotated_uncompressed_tiff_on_disk(clean, mode, tmp_path):
+    image = Image.fromarray(clean).convert(mode)
+    image.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.tif", tiffinfo={0x0112: 6})
+    assert (read_image(tmp_path / "a.tif") == read_image(image)).all()
+
+
+def test_flawed_metadata_is_ignored(clean):
+    entries = struct.pack("<HHII", 0x0112, 3, 1, 6) + struct.pack("<HHI4s", 0x011A, 2, 3, b"72")  # a resolution as text
+    exif = b"Exif\0\0II*\0\x08\0\0\0\x02\0" + entries + bytes(4)
+    assert rmse(read_image(saved(np.rot90(clean), "JPEG", quality=98, dpi=(72, 72), exif=exif)), clean) < 4
+    for kind in "JPEG", "PNG", "WEBP":
+        assert rmse(read_image(saved(clean, kind, quality=98, dpi=(72, 72), exif=b"Exif\0\0garbage!!!!!")), clean) < 4
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("history", "x" * 3_000_000, zip=True)
+    assert (read_image(saved(clean, "PNG", pnginfo=notes)) == clean).all()
+
+
+def png_row(depth, colour_type, key, row):
+    """Two pixels, with one transparent colour."""
+    header = struct.pack(">IIBBBBB", 2, 1, depth, colour_type, 0, 0, 0)
+    chunks = b"IHDR" + header, b"tRNS" + key, b"IDAT" + zlib.compress(b"\0" + row), b"IEND"
+    body = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return io.BytesIO(b"\x89PNG\r\n\x1a\n" + b"".join(body))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        (2, 0, b"\0\2", b"\x80"),
+        (4, 0, b"\0\7", b"\x70"),
+        (16, 0, b"\x80\0", b"\x80\0\0\0"),
+        (16, 2, b"\x80\0\0\0\x80\0", b"\x80\0\0\0\x80\0" + bytes(6)),
+    ],
+)
+def test_a_transparent_colour_at_any_depth(layout):
+    assert read_image(png_row(*layout)).tolist() == [[[255] * 3, [0] * 3]]
+
+
+def test_rare_sixteen_bit_tiffs(clean, tmp_path):
+    deep = clean.astype(np.uint16) * 257
+    tifffile.imwrite(tmp_path / "a.tif", 65535 - deep[..., 0], photometric="miniswhite")
+    assert (read_image(tmp_path / "a.tif") == clean[..., :1]).all()
+    tifffile.imwrite(tmp_path / "a.tif", np.moveaxis(deep, -1, 0), photometric="rgb", planarconfig="separate")
+    with pytest.raises(ValueError, match="separate planes"):
+        read_image(tmp_path / "a.tif")

@@ -70,6 +70,7 @@ def test_at_most_24_bytes_a_shape(images, tmp_path):
         (["bus/a.png", "train/b.png"], ["train"] * 2, ["bus", "train"]),
         (["cat/a.png", "dog/old/b.png"], ["train"] * 2, ["cat", "dog"]),
         (["Train/x/a.png", "valid/x/b.png"], ["train", "val"], ["x", "x"]),
+        (["train2017/x/a.png", "val2017/x/b.png"], ["train", "val"], ["x", "x"]),
         (["test/a.png", "train/b.png"], ["test", "train"], ["", ""]),
     ],
 )
@@ -114,7 +115,7 @@ def test_a_broken_build_is_not_read_and_resumes(images, store, tmp_path, monkeyp
     def write_two(path, table):
         if path.stem == "000002":
             raise problem
-        write(path, table)
+        return write(path, table)
 
     with monkeypatch.context() as patch, pytest.raises(problem):
         patch.setattr(writer, "SHARD_BYTES", 1000)
@@ -196,3 +197,24 @@ def test_only_raster_needs_the_originals(images, store, tmp_path):
     Image.new("RGB", (32, 24)).save(Path(originals, NAMES[6]))
     with pytest.raises(StoreError, match="has changed"):
         HAID(moved, "raster", originals=originals)[0]
+
+
+def test_a_flipped_bit_anywhere_is_noticed(store):
+    shard = store.folder / "000000.arrow"
+    whole = shard.read_bytes()
+    for offset in range(0, len(whole), 13):
+        shard.unlink()
+        shard.write_bytes(whole[:offset] + bytes([whole[offset] ^ 1]) + whole[offset + 1 :])
+        with pytest.raises(StoreError, match="damaged"):
+            list(Store(store.folder))
+
+
+def test_stray_files_in_a_store_are_left_alone(images, store, make_images):
+    stray = Path(shutil.copy(store.folder / "000000.arrow", store.folder / "000000 (1).arrow"))
+    make_images(["train/cat/new.png"])
+    assert len(build(images, store.folder, [5, 20])) == 13 and stray.exists()
+
+
+def test_a_wrapping_folder_is_not_taken_for_the_one_class(make_images, tmp_path):
+    with pytest.raises(ValueError, match="only the folder Images"):
+        build(make_images(["Images/cat/a.png", "Images/dog/b.png"]), tmp_path / "store")

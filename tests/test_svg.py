@@ -83,6 +83,8 @@ def test_a_drawing_slices_and_shows_itself(photo):
         ('<rect width="5" height="5" transform="scale(1 2) rotate(30)"/>', "skews"),
         ('<polygon points="0,0 5,0 6,3 5,5 0,5"/>', "four-cornered"),
         ('<path d="M0 0C1 1 2 2 3 0z"/>', "quadratic"),
+        ('<path d="M0 0 9 9Q5 5" fill="none" stroke="red"/>', "quadratic"),
+        ('<path d="M0 0Q9 9 5 5" fill="none" stroke="red" stroke-width="-3"/>', "negative"),
         ('<path d="m1 1 5 0 0 5z"/>', "triangle"),
         ('<polygon points="0,0 5,0 1e8,3"/>', "too far outside"),
         ('<polygon points="0,0 5,0 1e999,3"/>', "plain numbers"),

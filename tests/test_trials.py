@@ -50,6 +50,7 @@ def defined(source):
         ("x + 1", "x + 2", True),
         ("offset=0", "offset=1", True),
         ("(WIDTH, 2)", "(WIDTH, 3)", True),
+        ("trial(level, seed,", "trial(seed, level,", True),
         ("nn.Linear", "nn.Embedding", True),
     ],
 )
@@ -132,3 +133,19 @@ def test_tensors_match_torchvisions_pipeline(make_images, tmp_path):
 def test_images_of_different_sizes_are_refused():
     with pytest.raises(ValueError, match="resize"):
         to_device([(np.zeros((4, 4, 3), np.uint8), 0), (np.zeros((1, 4, 3), np.uint8), 0)])
+
+
+def test_identity_follows_a_module_that_the_trial_imports(tmp_path, monkeypatch):
+    (tmp_path / "my_models.py").write_text("def width():\n    return 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    trial = defined("def trial():\n    from my_models import width\n    return width()")
+    before = fingerprint(trial)
+    monkeypatch.setattr("my_models.width", lambda: 2)
+    assert fingerprint(trial) != before
+
+
+def test_a_level_keeps_its_identity_in_another_store(make_images, tmp_path):
+    images = make_images(["a.png"])
+    short, long, other = (build(images, tmp_path / str(n), n, seed=seed) for n, seed in ((5, 0), (9, 0), (7, 1)))
+    assert fingerprint(HAID(short, 5)) == fingerprint(HAID(long, 5)) != fingerprint(HAID(other, 5))
+    assert fingerprint(HAID(short, "raster")) == fingerprint(HAID(other, "raster"))

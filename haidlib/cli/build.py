@@ -43,6 +43,7 @@ def main(options: argparse.Namespace) -> int:
     left_out = store.manifest.left_out
     for path, problem in left_out.items():
         print(f"left out {path}: {problem}", file=sys.stderr)
-    megabytes = sum(store.manifest.shards.values()) / 1e6
-    print(f"{options.store}: {len(store):,} drawings in {megabytes:,.2f} MB; {len(left_out):,} left out")
+    megabytes = sum(seal["bytes"] for seal in store.manifest.shards.values()) / 1e6
+    layout = f"{sum(map(bool, store.classes)):,} classes; splits: {', '.join(store.splits) or 'none'}"
+    print(f"{options.store}: {len(store):,} drawings in {megabytes:,.2f} MB ({layout}); {len(left_out):,} left out")
     return 1 if left_out else 0

@@ -12,12 +12,23 @@ _EXAMPLES = """examples:
   haid fit -i cat.jpg -o cat.gif -m triangle -n 50 -m ellipse -n 200
   haid fit -i photos/ -o 'small/{name}.svg' --max-bytes 1500
 """
-_PRIMITIVE_FLAG = re.compile(r"^--(i|o|n|m|a|r|s|j|v|vv|bg|nth|rep)(?==|$)")
+_GO_SPELLINGS = [
+    (r"^--(i|o|n|m|a|r|s|j|v|vv|bg|nth|rep)(?==|$)", r"-\1"),
+    (r"^-([a-z][a-z-]{3,})(?==|$)", r"--\1"),
+    (r"^(-vv?)=(1|true)$", r"\1"),
+    (r"^-vv?=(0|false)$", ""),
+]
 
 
 def as_go_reads(arguments: Sequence[str]) -> list[str]:
-    """Go takes a flag with one dash or two."""
-    return [_PRIMITIVE_FLAG.sub(r"-\1", argument) for argument in arguments]
+    """Go takes any flag with one dash or two, and a switch with a value."""
+    return [spelling for argument in arguments if (spelling := _respelt(argument)) or not argument]
+
+
+def _respelt(argument: str) -> str:
+    for pattern, replacement in _GO_SPELLINGS:
+        argument = re.sub(pattern, replacement, argument)
+    return argument
 
 
 class _Count(argparse.Action):

@@ -2,8 +2,10 @@
 
 import argparse
 import io
+import os
 import sys
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -11,15 +13,16 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from ..files import check_writable
 from ..parallel import cores, in_order, threads
 from ..primitive.drawing import Drawing
-from ..primitive.fit import SHAPES_WITH_A_STOP, check_stops, fit
+from ..primitive.fit import SHAPES_WITH_A_STOP, check_stops, fit, open_target
 from ..primitive.images import ImageError, open_image, parse_colour
 from ..primitive.limits import MAX_OUTPUT_SIZE, MAX_SHAPES, whole_number
 from ..primitive.saving import save_frames
 from ..primitive.settings import Settings
 from ..primitive.stops import errors
-from .fit_paths import STREAM, Guard, Input, Output, find_inputs
+from .fit_paths import STREAM, Clashes, Input, Output, find_inputs
 from .messages import describe
 
 
@@ -43,15 +46,24 @@ def fit_all(options: argparse.Namespace) -> int:
 
             problems = iter(tqdm(problems, total=len(job.inputs), unit="image"))
         failures = list(filter(None, problems))
-    for problem in failures:
+    for problem in [*map(describe, job.unlisted), *failures]:
         _say(problem)
     if failures and len(job.inputs) > 1:
         _say(f"{len(failures):,} of {len(job.inputs):,} images failed")
-    return 1 if failures else 0
+    return 1 if failures or job.unlisted else 0
 
 
 def _say(message: str) -> None:
     sys.stderr.write(f"haid fit: {message}\n")
+
+
+def _print(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as problem:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would fail again at exit
+        raise OSError(problem.errno, problem.strerror, "standard output") from None
 
 
 def _attempt(job: "Job", image: Input) -> str | None:
@@ -70,7 +82,7 @@ def _stages(options: argparse.Namespace) -> list[Stage]:
     if len(stages) < 2:  # a lone -n takes the others wherever they stand
         steps = counts[0] if counts else max(SHAPES_WITH_A_STOP // (1 + max(options.repeat, 0)), 1)
         stages = [Stage(steps, options.mode, options.opacity, options.repeat)]
-    for stage in stages:
+    for stage in *stages, Stage(1, options.mode, options.opacity, options.repeat):
         whole_number("-n", stage.steps, 1, MAX_SHAPES)
         whole_number("-rep", stage.repeat, 0, MAX_SHAPES)
         Settings.parse(stage.mode, options.effort, options.seed, stage.opacity, options.resolution)
@@ -88,35 +100,41 @@ class Job:
         check_stops(options.target_error, options.max_bytes)
         self.background = parse_colour(options.background) if options.background else None
         self.outputs = [Output(text) for text in options.output]
-        self.inputs = find_inputs(options.input, self.outputs)
+        self.unlisted: list[OSError] = []  # folders without images to be had
+        self.inputs = find_inputs(options.input, self.unlisted.append)
+        for output in self.outputs:
+            if len(self.inputs) > 1 and not output.is_named:
+                raise ValueError(f"several images cannot all go to {output.text}; name a folder/, or use {{name}}")
         if options.start and len(self.inputs) > 1:
             raise ValueError("--continue takes one image")
         self.start = Drawing.from_svg(options.start) if options.start else None
         self.weights = open_image(options.weights, "black") if options.weights else None
-        self.guard = Guard([image.path for image in self.inputs] + ([options.weights] if options.weights else []))
         steps = [1 + stage.repeat for stage in self.stages for _ in range(stage.steps)]
         self.levels = list(accumulate(steps, initial=len(self.start or ())))  # by frame
+        self.clashes = Clashes([image.path for image in self.inputs] + ([options.weights] if options.weights else []))
+        for image in self.inputs:
+            for _, paths in self._files(image, self.levels[-1]):
+                for path in paths.values():
+                    self.clashes.check(image, path)
 
     def run(self, image: Input) -> None:
         """Draw one image, and write its outputs."""
         source = self._read(image.path)
-        self._files(image, self.levels[-1])  # fail before the work, not after it
+        self._prepare(image, self.levels[-1])  # fail before the work, not after it
         drawing = self._draw(source)
-        files = self._files(image, len(drawing))
+        files = self._prepare(image, len(drawing))
         self._report(image, source, drawing)
         for paths in files:
             save_frames(drawing, paths, None)
             if self.options.verbose:
                 _say("\nhaid fit: ".join(f"wrote {path}" for path in paths.values()))
         if any(output.is_stream for output in self.outputs):
-            sys.stdout.write(drawing.to_svg())
-            sys.stdout.flush()
+            _print(drawing.to_svg())
 
     def _read(self, path: str) -> Image.Image:
         try:
-            return open_image(
-                io.BytesIO(sys.stdin.buffer.read()) if path == STREAM else path, self.background or "white"
-            )
+            file = io.BytesIO(sys.stdin.buffer.read()) if path == STREAM else path
+            return open_target(file, self.background, self.start)
         except ImageError as problem:
             raise ImageError(problem.cause, "standard input (-)" if path == STREAM else path) from None
 
@@ -146,16 +164,23 @@ class Job:
         last = bisect_left(self.levels, shapes)
         return {frame: self.levels[frame] for frame in range(nth, last, nth)} | {last: shapes}
 
-    def _files(self, image: Input, shapes: int) -> list[dict[int, Path]]:
-        """For each output, its files by level, all fit to be written."""
-        files = []
+    def _files(self, image: Input, shapes: int) -> Iterator[tuple[Output, dict[int, Path]]]:
+        """Each output with its files, by level."""
         for output in self.outputs:
             if not output.is_stream:
                 frames = self._frames(shapes, self.options.nth_frame if output.has_frames else len(self.levels))
-                files.append({level: output.path(image.name, frame) for frame, level in frames.items()})
-                for path in files[-1].values():
-                    self.guard.check(path, make_folder=output.is_named)
-        return files
+                yield output, {level: output.path(image.name, frame) for frame, level in frames.items()}
+
+    def _prepare(self, image: Input, shapes: int) -> list[dict[int, Path]]:
+        """The files of each output, all fit to be written."""
+        files = list(self._files(image, shapes))
+        for output, paths in files:
+            for path in paths.values():
+                self.clashes.check(image, path)
+                if output.is_named:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                check_writable(path)
+        return [paths for _, paths in files]
 
     def _report(self, image: Input, source: Image.Image, drawing: Drawing) -> None:
         target, verbose = self.options.target_error, self.options.verbose

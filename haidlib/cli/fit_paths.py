@@ -3,13 +3,12 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..files import check_writable
 from ..folders import image_paths
-from ..primitive.saving import file_type
+from ..primitive.saving import SUFFIXES, file_type
 
 STREAM = "-"
 _NAME = "{name}"
@@ -27,12 +26,13 @@ class Output:
     """One -o."""
 
     def __init__(self, text: str) -> None:
-        if text != STREAM and (text.endswith(("/", os.sep)) or (os.path.isdir(text) and not Path(text).suffix)):
+        if text != STREAM and (
+            text.endswith(("/", os.sep)) or (os.path.isdir(text) and Path(text).suffix.lower() not in SUFFIXES)
+        ):
             text = os.path.join(text.replace("%", "%%"), f"{_NAME}.svg")
         self.text, self.is_stream, self.is_named = text, text == STREAM, _NAME in text
         is_gif = not self.is_stream and file_type(Path(text)) == ".gif"
         self.has_frames = not is_gif and any(field.endswith("d") for field in _FIELD.findall(text))
-        self.folder = Path(os.path.dirname(text.partition(_NAME)[0])).resolve()
 
     def path(self, name: str, frame: int) -> Path:
         """The file for one frame of one image. A name that looks like a field stays as it is."""
@@ -40,51 +40,34 @@ class Output:
         return Path(_FIELD.sub(lambda field: fields.get(field[0]) or field[0] % frame, self.text))
 
 
-def find_inputs(texts: Sequence[str], outputs: Sequence[Output]) -> list[Input]:
+def find_inputs(texts: Sequence[str], on_error: Callable[[OSError], object]) -> list[Input]:
     """The images that the -i name. Those that would share a name keep their suffixes in it."""
     found: dict[str, str] = {}
     for text in texts:
-        found |= (
-            _in_folder(text, outputs) if os.path.isdir(text) else {text: "stdin" if text == STREAM else Path(text).name}
-        )
+        if not os.path.isdir(text):
+            found[text] = "stdin" if text == STREAM else Path(text).name
+        elif names := list(image_paths(Path(text), on_error)):
+            found |= {os.path.join(text, name): name for name in names}
+        else:
+            on_error(OSError(f"{text} holds no images"))
     stems = {path: name.removesuffix(PurePosixPath(name).suffix) for path, name in found.items()}
     uses = Counter(stem.casefold() for stem in stems.values())
-    inputs = [Input(path, stem if uses[stem.casefold()] == 1 else found[path]) for path, stem in stems.items()]
-    for output in outputs:
-        if len(inputs) > 1 and not output.is_named:
-            raise ValueError(f"several images cannot all go to {output.text}; name a folder/, or put {_NAME} in it")
-    first: dict[str, str] = {}
-    for path, name in inputs:
-        if first.setdefault(name.casefold(), path) != path:
-            raise ValueError(
-                f"{first[name.casefold()]} and {path} would have the same output; give their common folder"
-            )
-    return inputs
+    return [Input(path, stem if uses[stem.casefold()] == 1 else found[path]) for path, stem in stems.items()]
 
 
-def _in_folder(text: str, outputs: Sequence[Output]) -> dict[str, str]:
-    """The images below a folder, but not those in an output folder inside it."""
-    root = Path(text).resolve()
-    inner = [f"{output.folder.relative_to(root).as_posix()}/" for output in outputs if root in output.folder.parents]
-    found = {os.path.join(text, name): name for name in image_paths(root) if not name.startswith(tuple(inner))}
-    if not found:
-        raise ValueError(f"{text} holds no images")
-    return found
+class Clashes:
+    """Refuses outputs that would destroy an input, under whatever name, or each other."""
 
+    def __init__(self, inputs: Iterable[str]) -> None:
+        self._protected = {_identity(0 if path == STREAM else path) for path in inputs} - {None}
+        self._owners: dict[str, Input] = {}
 
-class Guard:
-    """Refuses outputs that would destroy an input, under whatever name."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._inputs = {_identity(0 if path == STREAM else path) for path in paths} - {None}
-
-    def check(self, path: Path, make_folder: bool) -> None:
-        """Raise an error unless the path may be written."""
-        if _identity(path) in self._inputs:
-            raise ValueError(f"the output {path} is an input; name another file")
-        if make_folder:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        check_writable(path)
+    def check(self, image: Input, path: Path) -> None:
+        """Claim a path for one of an image's outputs."""
+        if _identity(path) in self._protected:
+            raise ValueError(f"the output {path} is an input; write elsewhere, or first remove an earlier output")
+        if (owner := self._owners.setdefault(os.path.abspath(path).casefold(), image)) != image:
+            raise ValueError(f"{owner.path} and {image.path} would both go to {path}")
 
 
 def _identity(file: str | Path | int) -> tuple[int, int] | None:

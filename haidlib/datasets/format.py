@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,14 @@ SCHEMA = pa.schema(
 _HEAD = np.dtype([("size", "<u4", 2), ("extent", "<f8", 2), ("background", "u1", 3)])
 
 
+class Seal(TypedDict):
+    """A shard's size and checksum. That leaves out the drawings, which have their own, so a store opens at once."""
+
+    bytes: int
+    drawings: list[int]  # their range of bytes
+    crc32: int
+
+
 class StoreError(ValueError):
     """A store that cannot be read or built. The message says why."""
 
@@ -42,7 +50,7 @@ class Manifest:
     settings: dict[str, Any]
     source: str
     finished: bool = False
-    shards: dict[str, int] = field(default_factory=dict)  # bytes, by file name
+    shards: dict[str, Seal] = field(default_factory=dict)  # by file name
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by image
 
     @classmethod
@@ -97,21 +105,33 @@ def row(sample: Sample, digest: int, levels: Sequence[int], drawing: Drawing) ->
     return sample._asdict() | {"source_digest": digest, "levels": levels, "drawing": pack(drawing)}
 
 
-def shard_paths(folder: Path) -> list[Path]:
-    """The shards that a folder holds, in order."""
-    return sorted(folder.glob("[0-9]*.arrow"))
+def read_shard(path: Path, seal: Seal) -> pa.Table:
+    """A shard's rows, memory-mapped. Arrow trusts what it reads, so the seal is checked first."""
+    if not path.is_file() or path.stat().st_size != seal["bytes"]:
+        raise StoreError(f"{path} is damaged: it is missing or cut short")
+    with pa.memory_map(str(path)) as file:
+        content = file.read_buffer()
+    if _seal(content, *seal["drawings"]) != seal:
+        raise StoreError(f"{path} is damaged: its checksum is wrong")
+    return pa.ipc.open_file(content).read_all()
 
 
-def read_shard(path: Path) -> pa.Table:
-    """A shard's rows, memory-mapped."""
-    try:
-        with pa.memory_map(str(path)) as file:
-            return pa.ipc.open_file(file).read_all()
-    except pa.ArrowInvalid as error:
-        raise StoreError(f"{path} is damaged: {error}") from None
-
-
-def write_shard(path: Path, table: pa.Table) -> None:
+def write_shard(path: Path, table: pa.Table) -> Seal:
     """Write a shard, whole or not at all."""
-    with replacing(path) as file, pa.ipc.new_file(file, SCHEMA) as writer:
-        writer.write_table(table)
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, SCHEMA) as writer:
+        writer.write_table(table.combine_chunks())
+    content = sink.getvalue()
+    with replacing(path) as file:
+        file.write(content)
+    drawings = pa.ipc.open_file(content).get_batch(0)["drawing"].buffers()[-1]
+    start = drawings.address - content.address
+    return _seal(content, start, start + drawings.size)
+
+
+def _seal(content: pa.Buffer, start: int, stop: int) -> Seal:
+    return {
+        "bytes": content.size,
+        "drawings": [start, stop],
+        "crc32": zlib.crc32(content[stop:], zlib.crc32(content[:start])),
+    }

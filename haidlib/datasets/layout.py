@@ -1,20 +1,22 @@
 """A folder of images as a data set: their splits and classes."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ..folders import image_paths
 
-SPLITS = {
-    "train": "train",
-    "training": "train",
-    "val": "val",
-    "valid": "val",
-    "validation": "val",
-    "test": "test",
-    "testing": "test",
-}
+_SPLIT = re.compile(r"(train(?:ing)?|val(?:id|idation)?|test(?:ing)?)[-_ ]?(\d*|set|data|images)", re.IGNORECASE)
+
+
+def _split_of(folder: str) -> str | None:
+    """The split that a folder's name stands for."""
+    return (
+        next(name for name in ("train", "val", "test") if folder.lower().startswith(name))
+        if _SPLIT.fullmatch(folder)
+        else None
+    )
 
 
 class Sample(NamedTuple):
@@ -39,14 +41,16 @@ class ImageFolder:
             self._count += 1
         if not examples:
             raise ValueError(f"{root} holds no images")
-        splits = {top for top, _ in examples if top.lower() in SPLITS}
+        splits = {top for top, _ in examples if _split_of(top)}
         # "train" among other folders of images is a class of vehicle.
         self._has_splits = all(top in splits for top, _ in examples) or any((top, True) in examples for top in splits)
         self._check_layout(examples)
 
     def _check_layout(self, examples: dict[tuple[str, bool], str]) -> None:
-        for (top, _), path in examples.items():
-            if self._has_splits and top.lower() not in SPLITS:
+        for (top, nested), path in examples.items():
+            if nested and len(examples) == 1 and not self._has_splits:
+                raise ValueError(f"{self.root} holds only the folder {top}, which would be its one class; name that")
+            if self._has_splits and not _split_of(top):
                 raise ValueError(f"{self.root} has split folders, but {path} is in none of them; move it")
         labelled = {bool(self._sample(path).label): path for path in examples.values()}
         if len(labelled) > 1:
@@ -56,8 +60,8 @@ class ImageFolder:
 
     def _sample(self, path: str) -> Sample:
         *folders, _ = path.split("/")
-        split = SPLITS[folders.pop(0).lower()] if self._has_splits else "train"
-        return Sample(path, split, folders[0] if folders else "")
+        split = _split_of(folders.pop(0)) if self._has_splits else None
+        return Sample(path, split or "train", folders[0] if folders else "")
 
     def __len__(self) -> int:
         return self._count

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import operator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,7 +14,7 @@ from PIL import Image
 
 from ..primitive.drawing import Drawing
 from ..primitive.images import open_image
-from .format import SCHEMA, Manifest, StoreError, read_shard, source_digest, unpack
+from .format import SCHEMA, Manifest, StoreError, pack, read_shard, source_digest, unpack
 
 
 class Store:
@@ -27,13 +28,11 @@ class Store:
         self.manifest = Manifest.read(self.folder)
         if not self.manifest.finished:
             raise StoreError(f"{folder} is unfinished; run the same build again to complete it")
-        for name, size in self.manifest.shards.items():
-            if not (self.folder / name).is_file() or (self.folder / name).stat().st_size != size:
-                raise StoreError(f"{folder} is damaged: {name} is missing or cut short")
         self.originals = Path(originals or self.manifest.source).absolute()
-        shards = [read_shard(self.folder / name) for name in self.manifest.shards]
+        shards = [read_shard(self.folder / name, seal) for name, seal in self.manifest.shards.items()]
         self.table = pa.concat_tables(shards or [SCHEMA.empty_table()])
         self._drawings = self.table["drawing"]
+        self._digests: dict[int | None, str] = {}
 
     @property
     def levels(self) -> list[int]:
@@ -87,20 +86,21 @@ class Store:
             digest.update(repr(self.table[column].take(order).to_pylist()).encode())
         return digest.hexdigest()[:16]
 
-    @cached_property
-    def digest(self) -> str:
-        """A digest of the source images and their drawings."""
-        digest = hashlib.sha256(self.source_digest.encode())
-        for row in self.rows(None).tolist():
-            digest.update(self._drawings[row].as_buffer())
-        return digest.hexdigest()[:16]
+    def digest(self, level: int | None = None) -> str:
+        """A digest of the source images and their drawings, whole or up to a level."""
+        if level not in self._digests:
+            digest = hashlib.sha256(self.source_digest.encode())
+            for row in self.rows(None).tolist():
+                digest.update(pack(self[row][:level]))
+            self._digests[level] = digest.hexdigest()[:16]
+        return self._digests[level]
 
     def __len__(self) -> int:
         return len(self.table)
 
     def __getitem__(self, row: int) -> Drawing:
         try:
-            return unpack(self._drawings[row].as_py())
+            return unpack(self._drawings[operator.index(row)].as_py())
         except StoreError as error:
             raise StoreError(f"{self.folder} is damaged at the drawing of {self.path(row)}: {error}") from None
 

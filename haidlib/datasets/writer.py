@@ -1,7 +1,9 @@
 """Changing a store, so that it can be resumed after a kill at any moment."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,11 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from ..files import PARTIAL
-from .format import MANIFEST, SCHEMA, Manifest, StoreError, is_intact, read_shard, shard_paths, write_shard
+from .format import MANIFEST, SCHEMA, Manifest, Seal, StoreError, is_intact, read_shard, write_shard
 from .layout import Sample
 
 SHARD_BYTES = 4_000_000  # the most that a killed build loses
-_LOCK = ".lock"
+_LOCK, _SHARDS = ".lock", "[0-9]" * 6 + ".arrow"
 
 
 class Writer:
@@ -27,15 +29,18 @@ class Writer:
         self._rows: list[dict[str, Any]] = []
         self._stale: list[str] = []
         self._bytes = 0
-        for path in shard_paths(folder):
-            self._adopt(path)
+        self._numbers = count(max((int(path.stem) for path in folder.glob(_SHARDS)), default=-1) + 1)
+        for name in list(manifest.shards):
+            self._adopt(name)
 
-    def _adopt(self, path: Path) -> None:
+    def _read(self, name: str) -> pa.Table:
+        return read_shard(self.folder / name, self.manifest.shards[name])
+
+    def _adopt(self, name: str) -> None:
         try:
-            table = read_shard(path)
+            table = self._read(name)
         except StoreError:  # its images are drawn again
-            self._begin()
-            path.unlink()
+            del self.manifest.shards[name]
             return
         samples = map(Sample, *(table[name].to_pylist() for name in Sample._fields))
         for sample, digest, drawing in zip(samples, table["source_digest"].to_pylist(), table["drawing"], strict=True):
@@ -54,36 +59,39 @@ class Writer:
         self._stale += [sample.path for sample in samples if sample in self.digests]
 
     def flush(self) -> None:
-        """Write the changes so far. Removals go first, so that no image is ever there twice."""
-        rows, stale = self._rows, self._stale
+        """Write the changes so far. They count from the moment that the manifest names their shards."""
+        rows, stale, shards = self._rows, pa.array(self._stale, pa.string()), dict(self.manifest.shards)
         self._rows, self._stale, self._bytes = [], [], 0
-        if rows or stale:
-            self._begin()
-        if stale:
-            self._drop(stale)
-        if rows:
-            number = max((int(path.stem) for path in shard_paths(self.folder)), default=-1) + 1
-            write_shard(self.folder / f"{number:06}.arrow", pa.Table.from_pylist(rows, SCHEMA))
-
-    def _drop(self, paths: Collection[str]) -> None:
-        for shard in shard_paths(self.folder):
-            table = read_shard(shard)
-            kept = table.filter(pc.invert(pc.is_in(table["path"], pa.array(paths))))
+        if not rows and not stale:
+            return
+        for name in self.manifest.shards if stale else ():
+            table = self._read(name)
+            kept = table.filter(pc.invert(pc.is_in(table["path"], stale)))
             if len(kept) < len(table):
-                write_shard(shard, kept)
+                del shards[name]
+                shards |= self._write(kept)
+        shards |= self._write(pa.Table.from_pylist(rows, SCHEMA))
+        self._commit(replace(self.manifest, finished=False, shards=shards))
 
-    def _begin(self) -> None:
-        if self.manifest.finished:
-            self.manifest.finished = False
-            self.manifest.write(self.folder)
+    def _write(self, table: pa.Table) -> dict[str, Seal]:
+        if not len(table):
+            return {}
+        name = f"{next(self._numbers):06}.arrow"
+        return {name: write_shard(self.folder / name, table)}
+
+    def _commit(self, manifest: Manifest) -> None:
+        manifest.write(self.folder)
+        self.manifest = manifest
 
     def finish(self, source: str) -> None:
-        """Mark the store as whole."""
+        """Mark the store as whole, and remove the shards that it no longer names."""
         self.flush()
-        shards = {path.name: path.stat().st_size for path in shard_paths(self.folder)}
-        manifest = Manifest(self.manifest.settings, source, True, shards, self.left_out)
-        if manifest != self.manifest:
-            manifest.write(self.folder)
+        manifest = replace(self.manifest, source=source, finished=True, left_out=self.left_out)
+        if manifest != Manifest.read(self.folder):
+            self._commit(manifest)
+        for path in self.folder.glob(_SHARDS):
+            if path.name not in manifest.shards:
+                path.unlink()
 
 
 def _holds_other_files(folder: Path) -> bool:

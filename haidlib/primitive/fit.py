@@ -11,11 +11,11 @@ from PIL import Image
 from .drawing import Drawing, scaled
 from .efforts import Effort
 from .growth import grow
-from .images import Colour, Source, open_image, parse_colour, reduced
+from .images import Colour, ImageError, Source, open_image, parse_colour, reduced
 from .kinds import SHAPE, Mode
 from .limits import MAX_OUTPUT_SIZE, MAX_SHAPES, MAX_SVG_BYTES, MAX_WORKING_SIZE, whole_number
 from .settings import Settings, parse_levels
-from .stops import stop_at
+from .stops import errors, stop_at
 
 USUAL_SHAPES, SHAPES_WITH_A_STOP = 100, 10_000
 
@@ -58,8 +58,11 @@ def fit(
     if shapes is None:
         shapes = USUAL_SHAPES if target_error is None and max_bytes is None else SHAPES_WITH_A_STOP
     count = max(parse_levels(shapes))
-    source = open_image(image, "white" if background is None else background)
-    base = None if start is None else _continued(start, source, count)
+    base = start if start is None or isinstance(start, Drawing) else Drawing.from_svg(start)
+    source = open_target(image, background, base)
+    if base is not None:
+        _check_proportions("the drawing to continue", base.size, source)
+        whole_number("the number of shapes in all", len(base) + count, 0, MAX_SHAPES)
     pixels = np.asarray(reduced(source, _working_size(source, base, settings.resolution)))
     if base is None:
         base = _blank(pixels, background)
@@ -67,6 +70,15 @@ def fit(
     mask = None if weights is None else _weights(weights, source, pixels)
     growing = grow(replace(base, size=shown), pixels, mask, count, settings)
     return stop_at(growing, len(base), source, target_error, max_bytes)
+
+
+def open_target(image: Source, background: Colour | None, start: Drawing | None) -> Image.Image:
+    """The image to draw. Behind its transparent parts lies the background, or what `start` had there, or white."""
+    target = open_image(image, "white" if background is None else background)
+    if background is not None or start is None or target is image:
+        return target
+    choices = target, open_image(image, start.background)
+    return min(choices, key=lambda choice: next(errors(start, choice, [len(start)])))
 
 
 def check_stops(target_error: float | None, max_bytes: int | None) -> None:
@@ -80,27 +92,25 @@ def check_stops(target_error: float | None, max_bytes: int | None) -> None:
 def _working_size(source: Image.Image, base: Drawing | None, resolution: int) -> tuple[int, int]:
     longer = min(max(source.size), resolution or max(source.size))
     if longer > MAX_WORKING_SIZE:
-        raise ValueError(f"the search works at up to {MAX_WORKING_SIZE:,} pixels; set a resolution to reduce the image")
+        raise ImageError(f"it is larger than the search's {MAX_WORKING_SIZE:,} pixels; set a resolution up to that")
     return scaled(source.size if base is None else base.extent, longer)
 
 
 def _blank(pixels: np.ndarray, background: Colour | None) -> Drawing:
     height, width, _ = pixels.shape
     if background is None:
-        background = tuple(np.rint(pixels.sum(0, np.uint32).sum(0) / (width * height)).tolist())
+        background = tuple(np.rint(pixels.sum(0, np.uint32).sum(0) / (width * height)).astype(int).tolist())
     return Drawing(np.zeros(0, SHAPE), parse_colour(background), (width, height), (float(width), float(height)))
-
-
-def _continued(start: Drawing | str | PathLike[str], source: Image.Image, count: int) -> Drawing:
-    base = start if isinstance(start, Drawing) else Drawing.from_svg(start)
-    _check_proportions("the drawing to continue", base.size, source)
-    whole_number("the number of shapes in all", len(base) + count, 0, MAX_SHAPES)
-    return base
 
 
 def _weights(weights: Source, source: Image.Image, pixels: np.ndarray) -> np.ndarray:
     """From 1 to 255, so that black still counts a little."""
-    mask = open_image(weights, "black").convert("L")
+    if isinstance(weights, np.ndarray) and weights.dtype != np.uint8 and weights.any() and weights.min() >= 0:
+        weights = weights / weights.max()  # only their ratios count, so any scale will do
+    try:
+        mask = open_image(weights, "black").convert("L")
+    except ImageError as error:
+        raise ValueError(f"cannot read the weight mask: {error.cause}") from None
     _check_proportions("the weight mask", mask.size, source)
     values = np.asarray(reduced(mask, (pixels.shape[1], pixels.shape[0])), float)
     if not values.any():

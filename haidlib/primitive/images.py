@@ -1,14 +1,16 @@
 """The one reader of images: files, Pillow images and arrays, as a viewer shows them."""
 
 import io
+import struct
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from numbers import Integral
 from os import PathLike
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageCms, ImageColor, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageColor, PngImagePlugin, UnidentifiedImageError
 
 from .limits import MAX_PIXELS
 
@@ -16,6 +18,16 @@ Source = str | PathLike[str] | IO[bytes] | Image.Image | np.ndarray
 Colour = str | tuple[int, int, int]
 
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "JPEG2000", "PPM")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_TO_8_BITS = {"L;2": 85, "L;4": 17, "RGB;16B": 1 / 256}  # by a PNG's raw mode
 _guard = threading.Lock()
 
 
@@ -39,19 +51,20 @@ def open_image(source: Source, background: Colour = "white") -> Image.Image:
         return _as_shown(_from_array(source), backdrop)
     if isinstance(source, Image.Image):
         _check_size(*source.size)
-        upright = ImageOps.exif_transpose(source)
-        upright.format = source.format
-        return _as_shown(upright, backdrop)
+        source.load()
+        return _upright(_as_shown(source, backdrop), source)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
         raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
     try:
-        return _as_shown(_decode(source), backdrop)
+        # Given a path, Pillow would map the file, and then misread a rotated TIFF.
+        with open(source, "rb") if isinstance(source, str | PathLike) else nullcontext(source) as file:
+            return open_image(_decode(file), backdrop)
     except UnidentifiedImageError:
-        cause = f"it is not an image in a known format ({', '.join(FORMATS)})"
+        cause = f"it is not an image in a known format ({', '.join(FORMATS)}), or is a damaged or rare form of one"
     except ImageError as error:
         cause = error.cause
     except Exception as error:  # Pillow's decoders raise errors of many kinds
-        cause = getattr(error, "strerror", None) or str(error)
+        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
     name = source if isinstance(source, str | PathLike) else getattr(source, "name", "the image")
     raise ImageError(cause, name)
 
@@ -63,14 +76,15 @@ def reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def parse_colour(colour: Colour) -> tuple[int, int, int]:
     """Red, green and blue from a name, from hexadecimal digits with or without #, or as they are."""
-    values: tuple = tuple(colour)
+    values: tuple = tuple(np.ravel(colour))
     if isinstance(colour, str):
         try:
             values = ImageColor.getrgb(colour if colour.lower() in ImageColor.colormap else "#" + colour.lstrip("#"))
         except ValueError:
             raise ValueError(f"{colour!r} is not a colour; give a name or hexadecimal digits, such as ff8800") from None
-    if len(values) < 3 or values[3:] not in ((), (255,)) or not all(value in range(256) for value in values):
-        raise ValueError(f"{colour!r} is not an opaque colour")
+    whole = all(isinstance(value, Integral) and value in range(256) for value in values)
+    if not whole or len(values) < 3 or values[3:] not in ((), (255,)):
+        raise ValueError(f"{colour!r} is not an opaque colour; give a name, hexadecimal, or three integers to 255")
     return int(values[0]), int(values[1]), int(values[2])
 
 
@@ -80,24 +94,39 @@ def _check_size(width: int, height: int) -> None:
 
 
 @contextmanager
-def _own_limit() -> Iterator[None]:
-    """Set aside Pillow's limit on pixels, which is below a phone's photographs."""
+def _own_limits() -> Iterator[None]:
+    """Set aside Pillow's limits on pixels and on a PNG's metadata, which real photographs exceed."""
     with _guard:
-        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        usual = Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK
+        Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = None, PngImagePlugin.MAX_TEXT_MEMORY
         try:
             yield
         finally:
-            Image.MAX_IMAGE_PIXELS = usual
+            Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = usual
 
 
-def _decode(source: str | PathLike[str] | IO[bytes]) -> Image.Image:
-    with _own_limit():
-        image = Image.open(source, formats=FORMATS)
-    with image:
-        _check_size(*image.size)
-        with _own_limit() if image.format == "TIFF" else nullcontext():  # it checks again
-            image.load()
-        ImageOps.exif_transpose(image, in_place=True)
+def _decode(file: IO[bytes]) -> Image.Image:
+    with _own_limits():
+        image = Image.open(file, formats=FORMATS)
+    _check_size(*image.size)
+    if image.format == "PNG" and "transparency" in image.info and (scale := _TO_8_BITS.get(str(image.tile[0].args))):
+        key = np.multiply(image.info["transparency"], scale).astype(int)  # Pillow rescales the pixels, but not this
+        image.info["transparency"] = tuple(key.tolist()) if key.ndim else int(key)
+    if _tiff_tag(image, "PlanarConfiguration") == 2 and _tiff_tag(image, "BitsPerSample") in ((16,) * 3, (16,) * 4):
+        raise ImageError("a 16-bit TIFF in separate planes is not supported; save it interleaved, or as PNG")
+    with _own_limits() if image.format == "TIFF" else nullcontext():  # it checks again
+        image.load()
+    return image
+
+
+def _tiff_tag(image: Image.Image, name: str) -> object:
+    return getattr(image, "tag_v2", {}).get(ExifTags.Base[name])
+
+
+def _upright(image: Image.Image, source: Image.Image) -> Image.Image:
+    """`ImageOps.exif_transpose` also rewrites the metadata, and fails on flaws that a viewer ignores."""
+    with suppress(SyntaxError, KeyError, OSError, ValueError, struct.error):
+        return image.transpose(_TURNS[source.getexif()[ExifTags.Base.Orientation]])
     return image
 
 
@@ -148,6 +177,8 @@ def _from_deep_grey(image: Image.Image) -> Image.Image:
     if image.format == "PPM" and image.mode == "I":  # Pillow widens its 16 bits to 32
         values = values.astype(np.uint16)
     grey = Image.fromarray(_to_bytes(values))
+    if _tiff_tag(image, "PhotometricInterpretation") == 0:  # zero is white, which Pillow knows only of 8 bits
+        grey = ImageChops.invert(grey)
     if "transparency" in image.info:
         grey.putalpha(Image.fromarray(values != image.info["transparency"]))
     return grey

@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 
 _JPEG = {"format": "JPEG", "quality": 95}
 _STILLS: dict[str, dict[str, Any]] = {".png": {"format": "PNG", "compress_level": 3}, ".jpg": _JPEG, ".jpeg": _JPEG}
+SUFFIXES = ".svg", ".gif", *_STILLS
 _GIF_FRAMES, _FRAME_MS, _LAST_FRAME_MS = 60, 500, 2500  # the times are Primitive's
 
 
 def file_type(path: Path) -> str:
     """The path's suffix in lower case, if a drawing can be saved as that."""
-    if (suffix := path.suffix.lower()) not in (".svg", ".gif", *_STILLS):
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
         raise ValueError(f"{path} must end in .svg, .png, .jpg or .gif")
     return suffix
 

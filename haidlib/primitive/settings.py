@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .efforts import EFFORTS, Effort
 from .kinds import Mode, parse_mode
-from .limits import MAX_SHAPES, MAX_WORKING_SIZE, whole_number
+from .limits import MAX_PIXELS, MAX_SHAPES, whole_number
 
 VERSION = 1  # raise it whenever the same settings come to give another drawing
 
@@ -32,7 +32,7 @@ class Settings:
             effort,
             whole_number("seed", seed, 0, 2**64 - 1),
             whole_number("opacity", opacity, 0, 255),
-            whole_number("resolution", resolution, 0, MAX_WORKING_SIZE),
+            whole_number("resolution", resolution, 0, MAX_PIXELS),
         )
 
 

@@ -45,12 +45,11 @@ def stop_at(
 
     for drawing in growing:
         if ends(drawing):
+            level = bisect_left(range(len(drawing)), True, kept, key=lambda level: ends(drawing[:level]))
+            if too_large(drawing[:kept]):
+                raise ValueError(f"{max_bytes:,} bytes are too few: the SVG starts at {len(drawing[:kept].to_svg()):,}")
+            drawing = drawing[: level - too_large(drawing[:level])]
             break
-    else:
+    if target_error is None and max_bytes is None:
         return drawing
-    level = bisect_left(range(len(drawing)), True, kept, key=lambda level: ends(drawing[:level]))
-    if not too_large(drawing[:level]):
-        return drawing[:level]
-    if level == kept:
-        raise ValueError(f"{max_bytes:,} bytes are too few: the SVG starts at {len(drawing[:kept].to_svg()):,}")
-    return drawing[: level - 1]
+    return drawing[: np.flatnonzero(drawing.shapes["opacity"]).max(initial=kept - 1) + 1]  # less invisible padding

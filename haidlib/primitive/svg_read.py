@@ -24,6 +24,7 @@ _ATTRIBUTES = {
     "polygon": {"transform", "points"},
     "path": {"transform", "d"},
 }
+_PATHS = {"M######Z": Kind.TRIANGLE, "M########Z": Kind.POLYGON, "M##Q####": Kind.STROKE}  # each # is a number
 _UNSEEN = {"title", "desc", "metadata"}
 
 
@@ -71,7 +72,7 @@ def _read(text: str | bytes, name: str) -> tuple:
         return _drawing(ElementTree.fromstring(text.lstrip(), ElementTree.XMLParser(target=_NoEntities())))
     except RecursionError:
         raise ValueError(f"cannot read {name} as a drawing: its groups are nested too deeply") from None
-    except (ValueError, ElementTree.ParseError) as error:
+    except (ValueError, LookupError, ElementTree.ParseError) as error:
         raise ValueError(f"cannot read {name} as a drawing: {error}") from None
 
 
@@ -169,7 +170,7 @@ def _shape(element: _Placed) -> _Shape:
     ink, unused = ("stroke", "fill") if kind == Kind.STROKE else ("fill", "stroke")
     if paint[unused] != "none":
         raise ValueError(f"a {kind.name.lower().replace('_', ' ')} has a {unused}")
-    red, green, blue, *alpha = ImageColor.getrgb(paint[ink])
+    red, green, blue, *alpha = (min(value, 255) for value in ImageColor.getrgb(paint[ink]))
     if alpha:
         raise ValueError(f"the colour {paint[ink]!r} has its own opacity")
     opacity = min(max(_length(paint.get(f"{ink}-opacity", "1")), 0), 1)
@@ -178,9 +179,8 @@ def _shape(element: _Placed) -> _Shape:
 
 def _pointed(element: _Placed) -> tuple[Kind, list[float], float]:
     data = element.attributes.get("d", f"M{element.attributes.get('points', '')}Z")
-    commands = re.sub(rf"{_NUMBER}|[\s,L]", "", data).replace("z", "Z")
     numbers = _numbers(" ".join(re.findall(_NUMBER, data)))
-    kind = {("MZ", 6): Kind.TRIANGLE, ("MZ", 8): Kind.POLYGON, ("MQ", 6): Kind.STROKE}.get((commands, len(numbers)))
+    kind = _PATHS.get(re.sub(r"[\s,]", "", re.sub(_NUMBER, "#", data)).replace("##L", "##").replace("z", "Z"))
     if kind is None:
         raise ValueError(f"a <{element.tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
     linear, shift = element.matrix[:2, :2], element.matrix[:2, 2]
@@ -190,6 +190,8 @@ def _pointed(element: _Placed) -> tuple[Kind, list[float], float]:
         if not math.isclose(scale_x, scale_y):
             raise ValueError("a stroke is stretched")
         lengths.append(_length(element.attributes.get("stroke-width", "1")) * scale_x)
+        if lengths[-1] < 0:
+            raise ValueError("a stroke has a negative width")
     return kind, lengths, 0.0
 
 

@@ -3,9 +3,11 @@
 import dis
 import functools
 import hashlib
+import importlib
 import inspect
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from os import PathLike
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -13,7 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..datasets import Store
+from ..datasets import HAID, Store
 
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _DATA_PACKAGES = ("haidlib.primitive", "haidlib.datasets")  # a store's content speaks for these
@@ -52,8 +54,12 @@ def _members(value: Any) -> list:
             return list(value.items())
         case set() | frozenset():
             return sorted(map(fingerprint, value))
-        case Store():  # the picture stands for the renderer
-            return [value.digest, value[0].render()]
+        case Store():  # a picture stands for the code that renders or reads it
+            return [value.digest(), value[0].render()]
+        case HAID():
+            content = value.store.source_digest if value.level == "raster" else value.store.digest(int(value.level))
+            picture = np.asarray(HAID(value.store, value.level, value.split)[0][0])
+            return [content, value.split, value.transform, type(value), picture]
         case torch.Tensor():
             return [str(value.dtype), list(value.shape), value.detach().cpu().flatten().view(torch.uint8).numpy()]
         case ModuleType():
@@ -100,11 +106,15 @@ def _function_members(function: FunctionType) -> list:
     code, scope = function.__code__, function.__globals__
     steps = list(_steps(code))
     used = {name: scope[name] for step, name in steps if step in ("LOAD_GLOBAL", "LOAD_NAME") and name in scope}
-    for module in [value for value in used.values() if isinstance(value, ModuleType) and _is_editable(value)]:
-        attributes = (name for step, name in steps if step in ("LOAD_ATTR", "LOAD_METHOD") and name in vars(module))
-        used |= {f"{module.__name__}.{name}": vars(module)[name] for name in attributes}
+    modules = [value for value in used.values() if isinstance(value, ModuleType)]
+    for name in (name for step, name in steps if step == "IMPORT_NAME"):
+        with suppress(ImportError, ValueError):  # it is optional, or relative
+            modules.append(importlib.import_module(name))
+    attributes = [name for step, name in steps if step in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")]
+    for module in filter(_is_editable, modules):
+        used |= {f"{module.__name__}.{name}": vars(module)[name] for name in attributes if name in vars(module)}
     cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    return [steps, function.__defaults__, function.__kwdefaults__, cells, used]
+    return [steps, code.co_varnames, function.__defaults__, function.__kwdefaults__, cells, used]
 
 
 def _steps(code: CodeType) -> Iterator[tuple[str, Any]]:

@@ -41,15 +41,17 @@ class Run:
 
 
 def recorded(notebook: str) -> Run | None:
-    """The notebook's run on record under the largest profile, if there is one."""
+    """The notebook's run on real data that is on record under the largest profile, if there is one."""
     for profile in _LARGEST_FIRST:
         stem = root() / "results" / profile / notebook
-        if stem.with_suffix(".csv").exists():
+        if not stem.with_suffix(".csv").exists():
+            continue
+        about = json.loads(stem.with_suffix(".json").read_bytes())
+        if about.get("data") != "demo":
             rows, summary = (
-                pd.read_csv(stem.with_suffix(suffix), converters={"level": _level})
-                for suffix in (".csv", ".summary.csv")
+                pd.read_csv(stem.with_suffix(end), converters={"level": _level}) for end in (".csv", ".summary.csv")
             )
-            return Run(notebook, rows, summary, json.loads(stem.with_suffix(".json").read_bytes()), profile)
+            return Run(notebook, rows, summary, about, profile)
     return None
 
 

@@ -32,7 +32,8 @@ _checkpoints: ContextVar[Iterable[Path] | None] = ContextVar("checkpoints", defa
 
 def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
     """Every combination of the values, with the last axis changing fastest."""
-    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+    lists = ([values] if isinstance(values, str) else values for values in axes.values())
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*lists)]
 
 
 def run_trials(
@@ -131,4 +132,4 @@ def _plain(value: Any) -> Any:
     """A model or transform appears in its row by name."""
     if isinstance(value, np.generic | torch.Tensor):
         return value.tolist()
-    return getattr(value, "__name__", type(value).__name__)
+    return str(value) if isinstance(value, Path) else getattr(value, "__name__", type(value).__name__)
