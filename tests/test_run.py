@@ -60,7 +60,7 @@ def test_values_take_the_type_of_their_default(default, text, value):
 
 
 @pytest.mark.parametrize(
-    ("default", "text"), [(3, "2.5"), (3, "true"), (True, "maybe"), ([1], "a,b"), ([1], ""), (0.5, [1])]
+    ("default", "text"), [(3, "2.5"), (3, "true"), (True, "maybe"), ([1], "a,b"), ([1], ""), (0.5, [1]), ("demo", None)]
 )
 def test_values_of_another_type_are_refused(default, text):
     with pytest.raises(ValueError, match="takes a value like"):

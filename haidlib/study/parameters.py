@@ -52,6 +52,8 @@ def _like(default: Any, value: Any) -> Any:
             raise ValueError
         return [_like(default[0], item) for item in items] if len(set(map(type, default))) == 1 else items
     if isinstance(default, str):
+        if value is None or isinstance(value, list | dict):
+            raise ValueError
         return str(value)
     if isinstance(default, float):
         return float(value)  # YAML takes 1e-3 for text
