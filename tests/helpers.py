@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 
-def cairo(svg, **size):
-    return np.asarray(Image.open(io.BytesIO(cairosvg.svg2png(svg.encode(), **size))).convert("RGB"))
+def cairo(svg, **options):
+    return np.asarray(Image.open(io.BytesIO(cairosvg.svg2png(svg.encode(), **options))).convert("RGB"))
 
 
 def rmse(a, b):

@@ -11,7 +11,7 @@ from filelock import FileLock
 from PIL import Image
 from torchvision.transforms import ToTensor
 
-from haidlib import fit, read_image
+from haidlib import Drawing, fit, read_image
 from haidlib.cli import main
 from haidlib.datasets import HAID, Store, StoreError, build, builder, writer
 
@@ -165,7 +165,9 @@ def test_a_released_store_opens():
     folder = Path(__file__).parent / "stores"
     store = Store(folder / "format-1")
     assert (store.levels, store.classes, store.splits) == ([4, 16], ["cat", "cup"], ["test", "train"])
-    assert [store[row].to_svg() for row in store.rows(None)] == (folder / "format-1.txt").read_text().splitlines()
+    assert [store[row] for row in store.rows(None)] == list(
+        map(Drawing.from_svg, (folder / "format-1.txt").read_text().splitlines())
+    )
 
 
 def test_the_data_set_serves_levels_and_originals_alike(images, store):

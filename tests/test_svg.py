@@ -56,6 +56,17 @@ def test_our_svg_is_compact(photo):
     assert len(fit(photo, 100).to_svg()) < 100 * 75
 
 
+def test_nothing_is_drawn_outside_the_canvas(photo):
+    svg = fit(photo, 30).to_svg()
+    wider = cairo(svg.replace('viewBox="0 0 1024 680"', 'viewBox="-1024 -680 3072 2040"'), background_color="white")
+    assert (wider[60:110, 90:165] < 255).any()
+    wider = wider.copy()
+    wider[56:114, 85:171] = 255
+    assert (wider == 255).all()
+    with pytest.raises(ValueError, match="clipPath"):
+        Drawing.from_svg(svg.replace('"><rect width="1024" height="680"/>', '"><rect width="500" height="680"/>'))
+
+
 def test_a_drawing_slices_and_shows_itself(photo):
     drawing = fit(photo, 20)
     assert [len(part) for part in (drawing[:0], drawing[:5], drawing[:99], drawing[-1])] == [0, 5, 20, 1]

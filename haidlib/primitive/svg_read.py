@@ -80,6 +80,7 @@ def _drawing(root: ElementTree.Element) -> tuple:
     if _tag(root) != "svg":
         raise ValueError(f"it starts with <{_tag(root)}>, not <svg>")
     size, extent = _canvas(root)
+    _drop_canvas_clip(root, extent)
     shapes = []
     for element in _leaves(root, {}, np.eye(3), False):
         shapes.append(_shape(element))
@@ -101,6 +102,17 @@ def _canvas(root: ElementTree.Element) -> tuple[tuple[int, int], tuple[float, fl
     if root.get("preserveAspectRatio") != "none" and abs(width * box[3] / box[2] - height) > 0.01:
         raise ValueError("its viewBox has other proportions than its width and height")
     return (round(width), round(height)), (box[2], box[3])
+
+
+def _drop_canvas_clip(root: ElementTree.Element, extent: tuple[float, float]) -> None:
+    """Remove a clip to the whole canvas, which every drawing has anyway. Any other stays, and is refused."""
+    for clip in [child for child in root if _tag(child) == "clipPath" and child.keys() == ["id"]]:
+        areas = [(_tag(area), {name: _length(value) for name, value in area.items()}) for area in clip]
+        if areas == [("rect", {"width": extent[0], "height": extent[1]})]:
+            root.remove(clip)
+            for child in root:
+                if child.get("clip-path") == f"url(#{clip.get('id')})" and not child.get("transform"):
+                    del child.attrib["clip-path"]
 
 
 def _covers(shape: _Shape, extent: tuple[float, float]) -> bool:

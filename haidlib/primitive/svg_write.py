@@ -11,13 +11,16 @@ def write_svg(
     """SVG text for shapes on a canvas of `extent` units, shown at `size` pixels."""
     usual = int(np.bincount(shapes["opacity"], minlength=1).argmax())
     width, height = (repr(float(side)).removesuffix(".0") for side in extent)
+    # Editors show what lies outside the canvas. Drawings in one page share this id only if it means the same.
+    clip = f"c{width}x{height}"
     columns = (shapes[name].tolist() for name in ("kind", "geometry", "colour", "opacity"))
     return "".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}"',
             f' viewBox="0 0 {width} {height}" preserveAspectRatio="none">',
             f'<rect width="{width}" height="{height}" fill="#{bytes(background).hex()}"/>',
-            f'<g fill-opacity="{_fraction(usual)}">',
+            f'<clipPath id="{clip}"><rect width="{width}" height="{height}"/></clipPath>',
+            f'<g clip-path="url(#{clip})" fill-opacity="{_fraction(usual)}">',
             *(_element(usual, *shape) for shape in zip(*columns, strict=True)),
             "</g></svg>",
         ]
