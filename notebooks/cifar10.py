@@ -37,6 +37,21 @@ if record:
     plots.plot_accuracy(record.summary, f"At the top level, the gap to raster is {found} points", paper)
     plots.show_accuracy(record.summary, paper)
 
+# %% tags=["remove-input"]
+import pandas as pd
+from IPython.display import Markdown, display
+
+if record and "primitive" in verdicts:
+    ours = record.summary.query("effort == 'primitive'").set_index("level")["accuracy"]
+    beyond = pd.Series({level: ours[level] - value for level, value in paper.items() if level in ours.index})
+    drawings = beyond.drop("raster")
+    text = (
+        f"With the `primitive` effort, our accuracy on drawings differs from the paper's by {drawings.min():+.1f} to"
+        f" {drawings.max():+.1f} points, and on raster images by {beyond['raster']:+.1f}. The authors' raster network"
+        " read JPEG copies, and ours reads the originals. We have not tested how much of the difference that explains."
+    )
+    display(Markdown(text))
+
 # %% [markdown]
 # Each network is trained and tested at one level. The intervals come from resampling seeds and test images
 # together, and a gap compares the same seeds and images. A few seeds give only a rough idea of training noise.
@@ -47,8 +62,6 @@ if record:
 # ## How the recorded run departs from the paper
 
 # %% tags=["remove-input"]
-import pandas as pd
-
 COPIES = {"e017049630dd6eae": "the PNG copy in github.com/m1tsake/jqxx at b1cd8fa"}
 if record:
     about, trials = record.about, record.rows
