@@ -23,6 +23,11 @@ def test_small_drawings_scale_up(thumbnail, effort, size, level):
     assert psnr(drawing.render(size), cairo(drawing.to_svg(size))) >= 40
 
 
+def test_ellipses_thinner_than_a_pixel_look_as_in_cairo(photo):
+    drawing = haidlib.fit(photo, 1000, "ellipse", "primitive")
+    assert psnr(drawing.render(32), cairo(drawing.to_svg(32))) >= 43
+
+
 def white_on_black(kind, geometry):
     shapes = np.array([(geometry + [0] * (8 - len(geometry)), (255, 255, 255), 255, kind)], SHAPE)
     return haidlib.Drawing(shapes, (0, 0, 0), (50, 40), (500.0, 400.0))

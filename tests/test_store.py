@@ -125,7 +125,7 @@ def test_a_broken_build_is_not_read_and_resumes(images, store, tmp_path, monkeyp
         Store(folder)
     with ThreadPoolExecutor(1) as pool:
         assert content(build(images, folder, [5, 20], executor=pool)) == content(store)
-    assert [len(shard) for shard in Store(folder).table.to_batches()] == [3, 3, 6]
+    assert [len(shard) for shard in Store(folder).table.to_batches() if len(shard)] == [3, 3, 6]
 
 
 def test_what_would_harm_a_store_is_refused(images, store, make_images):

@@ -1,6 +1,7 @@
 """Drawing a folder of images into a store."""
 
 import io
+import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import nullcontext
@@ -24,7 +25,7 @@ from .store import Store
 from .writer import Writer, writing
 
 LEVELS = (10, 30, 50, 100)
-_SHAPES_PER_JOB = 800
+_SHAPES_PER_JOB = 3200
 
 
 class Outcome(NamedTuple):
@@ -95,15 +96,15 @@ def _draw_all(root: Path, levels: list[int], settings: dict, job: list[tuple[Sam
 def _draw(root: Path, levels: list[int], settings: dict, sample: Sample, stored_digest: int | None) -> Outcome:
     try:
         sample.path.encode()
-        content = (root / sample.path).read_bytes()
-        if (digest := source_digest(content)) == stored_digest:
-            return Outcome(sample)
-        return Outcome(sample, row(sample, digest, levels, fit(io.BytesIO(content), levels, **settings)))
+        with open(os.path.join(root, sample.path), "rb", buffering=0) as file:
+            content = file.read()
     except UnicodeEncodeError:
         return Outcome(sample, problem="its name is not valid UTF-8")
     except OSError as error:
-        if error.filename != str(root / sample.path):
-            raise
         return Outcome(sample, problem=error.strerror)
+    if (digest := source_digest(content)) == stored_digest:
+        return Outcome(sample)
+    try:
+        return Outcome(sample, row(sample, digest, levels, fit(io.BytesIO(content), levels, **settings)))
     except ImageError as error:
         return Outcome(sample, problem=error.cause)

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import operator
+from collections.abc import Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -29,28 +30,31 @@ class Store:
         if not self.manifest.finished:
             raise StoreError(f"{folder} is unfinished; run the same build again to complete it")
         self.originals = Path(originals or self.manifest.source).absolute()
-        shards = [read_shard(self.folder / name, seal) for name, seal in self.manifest.shards.items()]
-        self.table = pa.concat_tables(shards or [SCHEMA.empty_table()])
-        self._drawings = self.table["drawing"]
+        self._count, classes, splits = 0, set(), set()
+        for shard in self._shards():  # one at a time, so that opening takes little memory
+            self._count += len(shard)
+            classes.update(pc.unique(shard["label"]).to_pylist())
+            splits.update(pc.unique(shard["split"]).to_pylist())
+        self.classes: list[str] = sorted(classes)
+        self.splits: list[str] = sorted(splits)
         self._digests: dict[int | None, str] = {}
+
+    def _shards(self) -> Iterator[pa.Table]:
+        return (read_shard(self.folder / name, seal) for name, seal in self.manifest.shards.items())
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """All rows, memory-mapped."""
+        return pa.concat_tables([SCHEMA.empty_table(), *self._shards()])
+
+    @cached_property
+    def _drawings(self) -> pa.ChunkedArray:
+        return self.table["drawing"]
 
     @property
     def levels(self) -> list[int]:
         """The levels that the store was built for."""
         return self.manifest.settings["levels"]
-
-    @cached_property
-    def classes(self) -> list[str]:
-        """The names of the classes, sorted."""
-        return self._names("label")
-
-    @cached_property
-    def splits(self) -> list[str]:
-        """The names of the splits, sorted."""
-        return self._names("split")
-
-    def _names(self, column: str) -> list[str]:
-        return sorted(pc.unique(self.table[column]).to_pylist())
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -96,7 +100,7 @@ class Store:
         return self._digests[level]
 
     def __len__(self) -> int:
-        return len(self.table)
+        return self._count
 
     def __getitem__(self, row: int) -> Drawing:
         try:

@@ -31,13 +31,19 @@ def new_canvas(
 ) -> Canvas:
     """A canvas that shows `start`, pixels or a colour. `refresh_all` fills its tables."""
     mask = new_mask(rules.height, rules.width)
-    target = new_planes(mask, [*np.moveaxis(pixels, -1, 0), 1 if weights is None else weights])
+    target = new_planes(mask, [*pixels.transpose(2, 0, 1), 1 if weights is None else weights])
     tables = new_tables(*mask.steps.shape)
     if weights is not None:  # with 1 as the target and 0 painted, u is the weight
         ones = Canvas(new_planes(mask, [1, 1, 1, weights]), new_planes(mask, [0, 0, 0]), tables, mask, grid)
         refresh_all(ones, rules)
         tables = new_tables(*mask.steps.shape)._replace(weights=tables.sums)
-    return Canvas(target, new_planes(mask, list(np.moveaxis(np.asarray(start), -1, 0))), tables, mask, grid)
+    return Canvas(
+        target,
+        new_planes(mask, start if isinstance(start, tuple) else list(start.transpose(2, 0, 1))),
+        tables,
+        mask,
+        grid,
+    )
 
 
 @entry

@@ -55,6 +55,7 @@ def fit(
     """
     settings = Settings.parse(mode, effort, seed, opacity, resolution)
     check_stops(target_error, max_bytes)
+    background = None if background is None else parse_colour(background)
     if shapes is None:
         shapes = USUAL_SHAPES if target_error is None and max_bytes is None else SHAPES_WITH_A_STOP
     count = max(parse_levels(shapes))

@@ -40,11 +40,13 @@ def grow(
 
 def _refined(drawing: Drawing, units: int) -> Drawing:
     """The same picture, with at least `units` along its longer side if its numbers allow."""
-    shapes, factor = drawing.shapes.copy(), 1
-    lengths = np.ones((len(shapes), 8), bool)
-    lengths[POINTS[shapes["kind"]] == 1, ANGLE] = False
-    reach = np.abs(shapes["geometry"][lengths], dtype=int).max(initial=0)
-    while factor * max(drawing.extent) < units and 2 * factor * reach <= LARGEST:
+    shapes, factor = drawing.shapes, 1
+    while factor * max(drawing.extent) < units:
         factor *= 2
-    shapes["geometry"][lengths] *= factor
+    if len(shapes):
+        shapes, lengths = shapes.copy(), np.ones((len(shapes), 8), bool)
+        lengths[POINTS[shapes["kind"]] == 1, ANGLE] = False
+        while factor > 1 and factor * np.abs(shapes["geometry"][lengths], dtype=int).max() > LARGEST:
+            factor //= 2
+        shapes["geometry"][lengths] *= factor
     return replace(drawing, shapes=shapes, extent=(drawing.extent[0] * factor, drawing.extent[1] * factor))

@@ -5,7 +5,6 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from numbers import Integral
 from os import PathLike
 from typing import IO
 
@@ -46,19 +45,18 @@ def read_image(source: Source, background: Colour = "white") -> np.ndarray:
 
 def open_image(source: Source, background: Colour = "white") -> Image.Image:
     """`read_image`, as a Pillow image in RGB."""
-    backdrop = parse_colour(background)
     if isinstance(source, np.ndarray):
-        return _as_shown(_from_array(source), backdrop)
+        return _as_shown(_from_array(source), background)
     if isinstance(source, Image.Image):
         _check_size(*source.size)
         source.load()
-        return _upright(_as_shown(source, backdrop), source)
+        return _upright(_as_shown(source, background), source)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
         raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
     try:
         # Given a path, Pillow would map the file, and then misread a rotated TIFF.
         with open(source, "rb") if isinstance(source, str | PathLike) else nullcontext(source) as file:
-            return open_image(_decode(file), backdrop)
+            return open_image(_decode(file), background)
     except UnidentifiedImageError:
         cause = f"it is not an image in a known format ({', '.join(FORMATS)}), or is a damaged or rare form of one"
     except ImageError as error:
@@ -76,13 +74,13 @@ def reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def parse_colour(colour: Colour) -> tuple[int, int, int]:
     """Red, green and blue from a name, from hexadecimal digits with or without #, or as they are."""
-    values: tuple = tuple(np.ravel(colour))
+    values: tuple = tuple(np.ravel(colour).tolist())
     if isinstance(colour, str):
         try:
             values = ImageColor.getrgb(colour if colour.lower() in ImageColor.colormap else "#" + colour.lstrip("#"))
         except ValueError:
             raise ValueError(f"{colour!r} is not a colour; give a name or hexadecimal digits, such as ff8800") from None
-    whole = all(isinstance(value, Integral) and value in range(256) for value in values)
+    whole = all(type(value) is int and 0 <= value <= 255 for value in values)
     if not whole or len(values) < 3 or values[3:] not in ((), (255,)):
         raise ValueError(f"{colour!r} is not an opaque colour; give a name, hexadecimal, or three integers to 255")
     return int(values[0]), int(values[1]), int(values[2])
@@ -154,7 +152,7 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
     return np.rint(array * np.float32(255)).astype(np.uint8)
 
 
-def _as_shown(image: Image.Image, backdrop: tuple[int, int, int]) -> Image.Image:
+def _as_shown(image: Image.Image, background: Colour) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):
         image = _from_deep_grey(image)
@@ -169,7 +167,11 @@ def _as_shown(image: Image.Image, backdrop: tuple[int, int, int]) -> Image.Image
         image = _to_srgb(image, profile)
     if image.mode != "RGB":
         image = image.convert("RGB")
-    return image if alpha is None else Image.composite(image, Image.new("RGB", image.size, backdrop), alpha)
+    return (
+        image
+        if alpha is None
+        else Image.composite(image, Image.new("RGB", image.size, parse_colour(background)), alpha)
+    )
 
 
 def _from_deep_grey(image: Image.Image) -> Image.Image:

@@ -34,6 +34,7 @@ LARGEST = 2**15 - 1  # number in a geometry
 Mode = int | str | Iterable[int | str]
 
 _MODES = {"mixed": 0} | {kind.name.lower(): kind.value for kind in Kind}
+_SPELLINGS = _MODES | {str(number): number for number in _MODES.values()}
 
 
 def parse_mode(mode: Mode) -> tuple[Kind, ...]:
@@ -49,8 +50,7 @@ def parse_mode(mode: Mode) -> tuple[Kind, ...]:
 def _mode_number(item: int | str) -> int:
     if isinstance(item, str | Integral):
         word = str(item).strip().lower().replace("-", "_").replace(" ", "_")
-        for name, number in _MODES.items():
-            if word in (name, str(number)):
-                return number
+        if word in _SPELLINGS:
+            return _SPELLINGS[word]
     choices = ", ".join(f"{number} {name}" for name, number in _MODES.items())
     raise ValueError(f"unknown mode {item!r}; choose from {choices}")

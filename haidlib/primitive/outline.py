@@ -28,6 +28,8 @@ def trace(shape: Record, scale: float, points: np.ndarray) -> int:
         return _stroke(g, scale, points)
     if shape.kind == Kind.RECTANGLE or shape.kind == Kind.ROTATED_RECTANGLE:
         return _stretch(_SQUARE, 4, g, points)
+    if (math.sqrt(2) - 1) * min(g[RADIUS_X], g[RADIUS_Y]) * scale < TOLERANCE:  # so thin that a diamond will do
+        return _stretch(_CIRCLE, 4, g, points)
     radius = max(g[RADIUS_X], g[RADIUS_Y]) * scale
     return _stretch(_CIRCLE, _segments(radius * math.pi**2 / 2, 4, MAX_SEGMENTS), g, points)
 
