@@ -1,6 +1,7 @@
 """Independent answers that several tests compare with."""
 
 import io
+import signal
 
 import cairosvg
 import numpy as np
@@ -18,3 +19,8 @@ def rmse(a, b):
 
 def psnr(a, b):
     return 20 * np.log10(255 / max(rmse(a, b), 1e-9))
+
+
+def hear_ctrl_c():
+    """For a child process: a shell has background jobs ignore SIGINT, and they pass that on."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

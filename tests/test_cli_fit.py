@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import rmse
+from helpers import hear_ctrl_c, rmse
 from PIL import Image
 
 from haidlib import Drawing, fit
@@ -158,8 +158,7 @@ def test_a_link_to_the_input_is_no_output(link):
 def test_ctrl_c_leaves_the_old_output():
     Path("a.gif").write_text("precious")
     command = [*HAID, "fit", "-i", "cat.png", "-o", "a.gif", "-n", "500", "-s", "4000"]
-    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
         while process.poll() is None and len(files()) < 2:
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)

@@ -1,6 +1,10 @@
 import json
 import pickle
 import shutil
+import signal
+import subprocess
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 from filelock import FileLock
+from helpers import hear_ctrl_c
 from PIL import Image
 from torchvision.transforms import ToTensor
 
@@ -220,3 +225,27 @@ def test_stray_files_in_a_store_are_left_alone(images, store, make_images):
 def test_a_wrapping_folder_is_not_taken_for_the_one_class(make_images, tmp_path):
     with pytest.raises(ValueError, match="only the folder Images"):
         build(make_images(["Images/cat/a.png", "Images/dog/b.png"]), tmp_path / "store")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_command_leaves_no_workers_and_resumes(images, tmp_path, stop):
+    command = [
+        sys.executable,
+        "-m",
+        "haidlib",
+        "build",
+        images,
+        tmp_path / "big",
+        "--levels=5000",
+        "--workers=2",
+        "--quiet",
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
+        while process.poll() is None and not (tmp_path / "big/store.json").exists():
+            time.sleep(0.005)
+        process.send_signal(stop)
+        assert "Traceback" not in process.communicate(timeout=60)[1]  # the pipe closes with the last worker
+    with pytest.raises(StoreError, match="unfinished"):
+        Store(tmp_path / "big")
+    subprocess.run(command, check=True)
+    assert content(Store(tmp_path / "big")) == content(build(images, tmp_path / "whole", 5000))

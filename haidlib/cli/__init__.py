@@ -6,6 +6,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from typing import NoReturn
 
 from .. import __version__
@@ -32,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(fit.as_go_reads(sys.argv[1:] if arguments is None else arguments))
     try:
         return options.main(options)
-    except (ModuleNotFoundError, OSError, ValueError) as error:
+    except (ModuleNotFoundError, OSError, ValueError, BrokenExecutor) as error:
         print(f"haid {options.command}: {describe(error)}", file=sys.stderr)
         return 1
 

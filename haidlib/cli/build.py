@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PIXELS",
         help="larger images are reduced to this before drawing (default 256)",
     )
-    parser.add_argument("--workers", type=int, metavar="N", help="threads (default: one for each core)")
+    parser.add_argument("--workers", type=int, metavar="N", help="images drawn at once (default: one for each core)")
     parser.add_argument("--quiet", action="store_true", help="show no progress bar")
 
 
@@ -39,7 +39,7 @@ def main(options: argparse.Namespace) -> int:
     from ..datasets import build
 
     settings = {name: getattr(options, name) for name in ("mode", "effort", "seed", "opacity", "resolution", "workers")}
-    store = build(options.source, options.store, options.levels, progress=not options.quiet, **settings)
+    store = build(options.source, options.store, options.levels, fork=True, progress=not options.quiet, **settings)
     left_out = store.manifest.left_out
     for path, problem in left_out.items():
         print(f"left out {path}: {problem}", file=sys.stderr)

@@ -2,9 +2,10 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from itertools import chain, islice
@@ -12,9 +13,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from tqdm import tqdm
 
-from ..parallel import cores, in_order, threads
+from ..parallel import cores, forks, in_order, threads
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..primitive.limits import whole_number
@@ -25,7 +27,7 @@ from .store import Store
 from .writer import Writer, writing
 
 LEVELS = (10, 30, 50, 100)
-_SHAPES_PER_JOB = 3200
+_SHAPES_PER_JOB = 1600
 
 
 class Outcome(NamedTuple):
@@ -48,6 +50,7 @@ def build(
     *,
     workers: int | None = None,
     executor: Executor | None = None,
+    fork: bool = False,
     progress: bool = False,
     **settings: Any,
 ) -> Store:
@@ -56,7 +59,8 @@ def build(
     `mode`, `effort`, `seed`, `opacity` and `resolution` are as in `fit`. Called again, it resumes,
     and brings the store into line with the folder. Images that cannot be read are left out, and
     listed in the store's `manifest.left_out`. The work goes to `workers` threads, by default one
-    for each core, or to an `executor` with that many workers.
+    for each core, or to an `executor` with that many workers. `fork` uses processes on Linux, which
+    is faster for small images, but unsafe in a program that has threads of its own.
     """
     stored = store_settings(levels, **settings)
     workers = cores() if workers is None else whole_number("workers", workers, 1, 4096)
@@ -64,8 +68,8 @@ def build(
     draw = partial(_draw_all, images.root, stored["levels"], settings)
     per_job = max(1, min(_SHAPES_PER_JOB // max(1, *stored["levels"]), len(images) // (8 * workers)))
     with (
+        nullcontext(executor) if executor else _pool(workers, fork) as pool,
         writing(Path(store), stored, str(images.root)) as writer,
-        nullcontext(executor) if executor else threads(workers) as pool,
     ):
         _remove_departed(writer, images)
         wanted = ((sample, writer.digests.get(sample)) for sample in images)
@@ -78,6 +82,13 @@ def build(
                 writer.remove([outcome.sample])
                 writer.left_out[outcome.sample.path] = outcome.problem
     return Store(store)
+
+
+def _pool(workers: int, fork: bool) -> AbstractContextManager[Executor]:
+    if not fork or workers == 1 or sys.platform != "linux":
+        return threads(workers)
+    fit(np.zeros((1, 1)), 1)  # load the kernels once, for all copies
+    return forks(workers)
 
 
 def _remove_departed(writer: Writer, images: ImageFolder) -> None:
