@@ -11,3 +11,4 @@ sphinx:
     nb_render_markdown_format: myst
     myst_heading_anchors: 3
     html_static_path: [book/static]
+    html_css_files: [book.css]
