@@ -15,7 +15,7 @@ from PIL import Image
 import haidlib
 from haidlib.datasets.format import pack, unpack
 from haidlib.primitive.kinds import Kind
-from haidlib.primitive.settings import VERSION
+from haidlib.primitive.settings import Settings
 
 EFFORTS = ["fast", "primitive"]
 
@@ -60,11 +60,26 @@ def test_the_seed_alone_decides(photo):
     assert drawings[0] == drawings[1] == drawings[2] == haidlib.fit(photo, 40, seed=7) != drawings[3]
 
 
-def test_drawings_change_only_with_the_version():
-    """Stores rely on this. If the search changes on purpose, raise VERSION and pin the new digest."""
-    pixels = skimage.data.astronaut()[::8, ::8]
-    content = b"".join(haidlib.fit(pixels, 120, effort=effort).shapes.tobytes() for effort in EFFORTS)
-    assert (VERSION, hashlib.sha256(content).hexdigest()[:12]) == (1, "9d3b10d66f65")
+@pytest.mark.parametrize(
+    ("effort", "mode", "pinned"),
+    [
+        ("fast", 0, (1, "13c8c5171051")),
+        ("primitive", 0, (2, "0353fbaaad3a")),
+        ("primitive", [1, 4, 5, 6, 7, 8], (1, "a2bd920b6c4c")),
+    ],
+)
+def test_drawings_change_only_with_the_version(effort, mode, pinned):
+    """Stores rely on this. If the search changes on purpose, raise the version and pin the new digest."""
+    shapes = haidlib.fit(skimage.data.astronaut()[::8, ::8], 120, mode, effort).shapes
+    assert (Settings.parse(mode, effort).version, hashlib.sha256(shapes.tobytes()).hexdigest()[:12]) == pinned
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_a_rectangle_grows_along_a_whole_stripe(effort):
+    pixels = np.zeros((200, 256, 3), np.uint8)
+    pixels[90:100] = 255
+    drawings = (haidlib.fit(pixels, 1, "rectangle", effort, seed, opacity=255, background="black") for seed in range(5))
+    assert min((drawing.render()[90:100] > 200).mean() for drawing in drawings) > 0.85
 
 
 def test_primitive_keeps_its_grid_and_limits(thumbnail):

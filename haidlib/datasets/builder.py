@@ -20,7 +20,7 @@ from ..parallel import cores, forks, in_order, threads
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..primitive.limits import whole_number
-from ..primitive.settings import VERSION, Settings, parse_levels
+from ..primitive.settings import Settings, parse_levels
 from .format import StoreError, row, source_digest
 from .layout import ImageFolder, Sample
 from .store import Store
@@ -40,7 +40,8 @@ class Outcome(NamedTuple):
 
 def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dict[str, Any]:
     """All that decides a store's drawings, checked and in one spelling."""
-    return {"levels": parse_levels(levels), "generator": VERSION} | asdict(Settings.parse(**settings))
+    parsed = Settings.parse(**settings)
+    return {"levels": parse_levels(levels), "generator": parsed.version} | asdict(parsed)
 
 
 def build(

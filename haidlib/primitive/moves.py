@@ -34,6 +34,7 @@ _FIGURES[Kind.POLYGON] = (-1, -1), (1, -1), (1, 1), (-1, 1)
 _SCATTER, _LEAST = np.zeros((2, max(Kind) + 1), np.float32)
 _SCATTER[[Kind.TRIANGLE, Kind.STROKE, Kind.POLYGON]] = 11, 14, 12
 _LEAST[[Kind.RECTANGLE, Kind.ELLIPSE, Kind.CIRCLE, Kind.ROTATED_RECTANGLE, Kind.ROTATED_ELLIPSE]] = 2, 0.5, 0.5, -2, 1
+_RANGE = 32  # the length of that range
 
 _THIN = 0.5  # a stroke's width, in pixels
 _JITTER = 0.7  # pixels added to every move, which lets a tiny shape grow
@@ -61,7 +62,8 @@ def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Ru
     angle = 180 * uniform(dice) if kind == Kind.TRIANGLE or kind >= Kind.ROTATED_RECTANGLE else fill(0)
     if rules.primitive:
         half = 0.5 if kind == Kind.RECTANGLE or kind == Kind.ROTATED_RECTANGLE else 1.0
-        rx, ry = half * (_LEAST[kind] + 32 * uniform(dice)), half * (_LEAST[kind] + 32 * uniform(dice))
+        rx = half * (_LEAST[kind] + _RANGE * uniform(dice))
+        ry = half * (_LEAST[kind] + _RANGE * uniform(dice))
     else:  # they start smaller than recent winners, and grow as they climb
         reach, stretch = 0.2 * size * factor(dice, 0.45), factor(dice, 0.6)
         rx, ry = reach * stretch, reach / stretch
@@ -87,7 +89,9 @@ def move(kind: int, batch: Record, moved: Record, step: float, rules: Rules, dic
     for index in range(8):
         put(moved, index, get(batch, index))
     stride = step * factor(dice, 0.3)
-    if rules.primitive:
+    # Beyond the size of its proposals, Primitive grows an ellipse by one radius and a rectangle from one corner.
+    stretches = max(rules.width, rules.height) > _RANGE and (kind == Kind.RECTANGLE or kind == Kind.ELLIPSE)
+    if rules.primitive and not stretches:
         _jump(kind, batch, moved, stride, dice)
     elif POINTS[kind] > 1:
         _move_edge(kind, batch, moved, stride, dice)

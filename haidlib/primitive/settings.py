@@ -4,10 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .efforts import EFFORTS, Effort
-from .kinds import Mode, parse_mode
+from .kinds import Kind, Mode, parse_mode
 from .limits import MAX_PIXELS, MAX_SHAPES, whole_number
-
-VERSION = 1  # raise it whenever the same settings come to give another drawing
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,12 @@ class Settings:
             whole_number("opacity", opacity, 0, 255),
             whole_number("resolution", resolution, 0, MAX_PIXELS),
         )
+
+    @property
+    def version(self) -> int:
+        """The generator's version for these settings. Raise it whenever they come to give another drawing."""
+        effort = self.effort if isinstance(self.effort, Effort) else EFFORTS[self.effort]
+        return 2 if effort.primitive and {Kind.RECTANGLE, Kind.ELLIPSE} & set(self.mode) else 1
 
 
 def parse_levels(shapes: int | Iterable[int]) -> list[int]:
