@@ -4,17 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from common import HAID, process_cost, report, spread
+from common import HAID, linked, process_cost, report, spread
 
 
 def measure(images: list[Path], workers: int) -> dict:
     """Build a store at the default settings, which draw 100 shapes."""
     with tempfile.TemporaryDirectory() as folder:
-        source, store = Path(folder, "images"), Path(folder, "store")
-        for index, image in enumerate(images):
-            link = source / str(index % 100) / f"{index}{image.suffix}"
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(image.resolve())
+        source, store = linked(images, Path(folder, "images")), Path(folder, "store")
         elapsed, megabytes = process_cost([*HAID, "build", source, store, "--workers", workers, "--quiet"])
         size = sum(path.stat().st_size for path in store.iterdir()) / (100 * len(images))
     cost = {"seconds": round(elapsed, 1), "peak_mb": round(megabytes), "bytes_a_shape": round(size, 1)}

@@ -26,6 +26,15 @@ def spread(folder: Path, count: int) -> list[Path]:
     return [folder / paths[(2 * index + 1) * len(paths) // (2 * count)] for index in range(count)]
 
 
+def linked(images: list[Path], folder: Path) -> Path:
+    """A folder of ten classes, with links to the images."""
+    for index, image in enumerate(images):
+        link = folder / str(index % 10) / f"{index}{image.suffix}"
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(image.resolve())
+    return folder
+
+
 def small(path: Path) -> np.ndarray:
     """An image at 256 pixels or less."""
     image = Image.fromarray(haidlib.read_image(path))

@@ -6,29 +6,23 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from common import cairo, report, seconds, spread
+from common import cairo, linked, report, seconds, spread
 from torch import nn
 from torchvision.transforms import Compose, Normalize, ToTensor
 
 from haidlib.datasets import HAID, build
 from haidlib.study.hardware import device, device_name
+from haidlib.study.models import three_convolutions
 from haidlib.study.training import normalise, to_device, train
 
 MEAN, DEVIATION, EPOCHS, IMAGES = (0.4914, 0.4822, 0.4465), (0.2023, 0.1994, 0.2010), 10, 512
-
-
-def network() -> nn.Module:
-    """The paper's."""
-    pairs = (3, 32), (32, 64), (64, 128)
-    blocks = (nn.Sequential(nn.Conv2d(*pair, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()) for pair in pairs)
-    return nn.Sequential(*blocks, nn.Flatten(), nn.Linear(2048, 10)).to(device())
 
 
 def ours(store: Path) -> None:
     """Open the store, render once, and train."""
     data = to_device(HAID(store, 100))
     train(
-        network(),
+        three_convolutions(10).to(device()),
         data,
         normalise(MEAN, DEVIATION),
         partial(torch.optim.Adam, fused=True),
@@ -39,7 +33,7 @@ def ours(store: Path) -> None:
 
 def usual(files: list[Path]) -> None:
     """The authors' way, with CairoSVG as the rasteriser."""
-    model, transform = network(), Compose([ToTensor(), Normalize(MEAN, DEVIATION)])
+    model, transform = three_convolutions(10).to(device()), Compose([ToTensor(), Normalize(MEAN, DEVIATION)])
     adam = torch.optim.Adam(model.parameters())
     for _ in range(EPOCHS):
         for batch in torch.randperm(len(files)).split(256):
@@ -55,11 +49,8 @@ def main() -> None:
     parser.add_argument("--cifar", type=Path, required=True)
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
-        for index, image in enumerate(spread(parser.parse_args().cifar, IMAGES)):
-            link = Path(folder, "images", str(index % 10), f"{index}.png")
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(image.resolve())
-        store = build(Path(folder, "images"), Path(folder, "store"), effort="primitive")
+        source = linked(spread(parser.parse_args().cifar, IMAGES), Path(folder, "images"))
+        store = build(source, Path(folder, "store"), effort="primitive")
         files = [Path(folder, f"{row}.svg") for row in range(IMAGES)]
         for row, file in enumerate(files):
             store[row].save(file)

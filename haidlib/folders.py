@@ -10,7 +10,10 @@ _SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|png|webp|gif|bmp|tiff?|avif|jp2|p[bgp]m
 
 
 def image_paths(
-    folder: Path, on_error: Callable[[OSError], object] | None = None, parents: tuple[Path, ...] = ()
+    folder: Path,
+    on_error: Callable[[OSError], object] | None = None,
+    suffix: re.Pattern = _SUFFIX,
+    parents: tuple[Path, ...] = (),
 ) -> Iterator[str]:
     """Relative paths of the images below a folder, sorted, without hidden files.
 
@@ -28,6 +31,6 @@ def image_paths(
         return
     for name, is_folder in names:
         if is_folder:
-            yield from (f"{name}/{path}" for path in image_paths(folder / name, on_error, (*parents, real)))
-        elif _SUFFIX.search(name):
+            yield from (f"{name}/{path}" for path in image_paths(folder / name, on_error, suffix, (*parents, real)))
+        elif suffix.search(name):
             yield name

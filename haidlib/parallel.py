@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -37,6 +39,11 @@ def forks(count: int) -> Iterator[Executor]:
         yield pool
 
 
+def local_pool(count: int, fork: bool) -> AbstractContextManager[Executor]:
+    """`forks` where they are allowed and of use, or else `threads`."""
+    return forks(count) if fork and count > 1 and sys.platform == "linux" else threads(count)
+
+
 def _serve_parent() -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -53,7 +60,7 @@ def in_order(executor: Executor, work: Callable[[Job], Result], jobs: Iterable[J
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            pending.append(executor.submit(work, job))
+            pending.append(executor.submit(partial(work, job)))  # as one value, which Dask does not take apart
             if len(pending) >= ahead:
                 yield pending.popleft().result()
         while pending:

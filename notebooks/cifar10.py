@@ -16,12 +16,12 @@
 # the number of shapes, and the 95% interval of raster minus 100 shapes lies below 4 points.
 
 # %% tags=["remove-input"]
-from haidlib.study import plots
-from haidlib.study.claims import PUBLISHED, small_gap
+from haidlib.study import plots, published
+from haidlib.study.claims import small_gap
 from haidlib.study.results import Run, recorded
 
 plots.use_theme()
-paper = PUBLISHED["cifar10"]
+paper = published.CIFAR10
 record = recorded("cifar10")
 if record:
     verdicts = {effort: small_gap(rows) for effort, rows in record.summary.groupby("effort")}
@@ -39,7 +39,6 @@ if record:
 
 # %% tags=["remove-input"]
 import pandas as pd
-from IPython.display import Markdown, display
 
 if record and "primitive" in verdicts:
     ours = record.summary.query("effort == 'primitive'").set_index("level")["accuracy"]
@@ -50,7 +49,7 @@ if record and "primitive" in verdicts:
         f" {drawings.max():+.1f} points, and on raster images by {beyond['raster']:+.1f}. The authors' raster network"
         " read JPEG copies, and ours reads the originals. We have not tested how much of the difference that explains."
     )
-    display(Markdown(text))
+    plots.show_text(text)
 
 # %% [markdown]
 # Each network is trained and tested at one level. The intervals come from resampling seeds and test images
@@ -62,14 +61,12 @@ if record and "primitive" in verdicts:
 # ## How the recorded run departs from the paper
 
 # %% tags=["remove-input"]
-COPIES = {"e017049630dd6eae": "the PNG copy in github.com/m1tsake/jqxx at b1cd8fa"}
 if record:
     about, trials = record.about, record.rows
-    source = f"{COPIES.get(about['digest'], about['data'])} (digest {about['digest']})"
     recipe = f"Adam at {about['learning_rate']}, batch {about['batch_size']}, {about['epochs']} epochs"
     error = trials.query("level == 100").groupby("effort", sort=False)["rmse"].mean()
     departures = [
-        ("Images", "50,000 and 10,000", f"{about['train']:,} and {about['test']:,}, from {source}"),
+        ("Images", "50,000 and 10,000", f"{about['train']:,} and {about['test']:,}, from {record.copy}"),
         ("Drawn by", "Primitive, mode 0", f"haidlib, mode {about['mode']}"),
         ("Levels", "mostly separate runs", "prefixes of one run"),
         ("Test RMSE at 100 shapes", "not given", ", ".join(f"{value:.1f} ({name})" for name, value in error.items())),
@@ -79,7 +76,7 @@ if record:
         ("Seeds", "one result, no spread", str(trials["seed"].nunique())),
         ("Hardware", "NVIDIA A100", ", ".join(trials["device"].unique())),
     ]
-    plots.show_table(pd.DataFrame(departures, columns=["", "The paper", f"Ours ({record.profile} profile)"]))
+    plots.show_departures(departures, record.profile)
 
 # %% [markdown]
 # ## The run just executed
@@ -89,7 +86,8 @@ if record:
 # [Rerun it](../docs/study.md) on CIFAR-10 with `haid run --profile cpu cifar10`.
 
 # %% tags=["parameters"]
-data = "demo"  # "cifar10", or a folder with {train,test}/<class>/ and images of one size
+data = "demo"  # "cifar10", any folder of classes, or a store
+size = 32  # other images are reduced and cropped to this side
 efforts = ["primitive", "fast"]
 levels = [10, 30, 50, 100]
 mode = "0"
@@ -99,55 +97,67 @@ batch_size = 256
 learning_rate = 0.001
 
 # %% [markdown]
-# Each image is drawn once for each effort. A lower level is the first shapes of that drawing.
-
-# %% mystnb={"image": {"alt": "Test images at each level, for each effort"}}
-from haidlib.datasets import HAID
-from haidlib.study.stores import drawn
-
-stores = {effort: drawn(data, levels, mode=mode, effort=effort) for effort in efforts}
-store = stores[efforts[0]]
-test_set = HAID(store, "raster", "test")
-shown = [*levels, "raster"]
-samples = {
-    f"{test_set.classes[test_set.targets[index]]}\n{effort}": [HAID(stores[effort], n, "test")[index][0] for n in shown]
-    for index in (0, len(test_set) // 4)
-    for effort in efforts
-}
-plots.show_pictures(samples, [plots.level_name(level) for level in shown], "Two test images at each level")
-
-# %% [markdown]
 # The network and recipe are the authors': three convolutions, no augmentation, and the last epoch is tested.
 # Pooling comes before the ReLU here, which gives the same function for less work.
 
-# %%
+# %% tags=["plan"]
 from functools import partial
 
+from haidlib.study.costs import Plan, Work
+from haidlib.study.models import three_convolutions
+from haidlib.study.stores import Source, facts
+from haidlib.study.trials import grid, predictions, run_trials
+
+network = partial(three_convolutions, size=size)
+
+
+def all_trials(efforts):
+    return grid(effort=efforts, level=levels, seed=seeds) + grid(effort=["none"], level=["raster"], seed=seeds)
+
+
+sources = [Source(data, levels, mode, effort) for effort in efforts]
+plan = Plan(sources, all_trials(efforts), lambda _: Work(partial(network, 10), size, batch_size, epochs))
+
+# %% [markdown]
+# Each image is drawn once for each effort. A lower level is the first shapes of that drawing.
+
+# %% mystnb={"image": {"alt": "Test images at each level, for each effort"}}
+from torchvision.transforms import CenterCrop, Compose, Resize
+
+from haidlib.datasets import HAID
+from haidlib.study.classification import held_out
+
+stores = {store.effort: store for store in (source.store() for source in sources)}
+store = next(iter(stores.values()))
+square, split = Compose([Resize(size), CenterCrop(size)]), held_out(store)
+targets, shown = store.labels[store.rows(split)], [*levels, *["raster"] * store.has_originals]
+samples = {
+    f"{store.classes[targets[index]]}\n{effort}": [HAID(stores[effort], n, split, square)[index][0] for n in shown]
+    for index in (0, len(targets) // 4)
+    for effort in stores
+}
+plots.show_pictures(samples, [plots.level_name(level) for level in shown], "Two test images at each level")
+
+# %%
 import torch
-from torch import nn
 
 from haidlib.study.training import normalise, predict, to_device, train
-
-
-def network(classes, height, width):
-    layers = []
-    for before, after in (3, 32), (32, 64), (64, 128):
-        layers += [nn.Conv2d(before, after, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()]
-    return nn.Sequential(*layers, nn.Flatten(), nn.Linear(128 * (height // 8) * (width // 8), classes))
 
 
 def train_and_test(datasets, seed, epochs, batch_size, learning_rate, effort, level):
     training, test = map(to_device, datasets)
     standardise = normalise(mean=(0.4914, 0.4822, 0.4465), deviation=(0.2023, 0.1994, 0.2010))
     torch.manual_seed(seed)
-    model = network(len(datasets[0].classes), *test.images.shape[2:])
+    model = network(len(datasets[0].classes))
     adam = partial(torch.optim.Adam, lr=learning_rate, fused=True)
     loss = train(model, training, standardise, adam, epochs=epochs, batch_size=batch_size)
     predicted = predict(model, test, standardise)
     accuracy = 100 * (predicted == test.labels.cpu().numpy()).mean()
-    lost = test.images.float() - to_device(HAID(datasets[1].store, "raster", "test")).images
-    rmse = lost.square().mean((1, 2, 3)).sqrt().mean().item()
-    return {"accuracy": round(accuracy, 2), "loss": round(loss, 4), "rmse": round(rmse, 2), "predicted": predicted}
+    row = {"accuracy": round(accuracy, 2), "loss": round(loss, 4), "predicted": predicted}
+    if datasets[1].store.has_originals:
+        lost = test.images.float() - to_device(HAID(datasets[1].store, "raster", split, square)).images
+        row["rmse"] = round(lost.square().mean((1, 2, 3)).sqrt().mean().item(), 2)
+    return row
 
 
 # %% [markdown]
@@ -156,13 +166,12 @@ def train_and_test(datasets, seed, epochs, batch_size, learning_rate, effort, le
 # %%
 import numpy as np
 
-from haidlib.study.claims import summarise
-from haidlib.study.trials import grid, predictions, run_trials
+from haidlib.study.intervals import summarise
 
-trials = grid(effort=efforts, level=levels, seed=seeds) + grid(effort=["none"], level=["raster"], seed=seeds)
+trials = [trial for trial in all_trials(stores) if trial["level"] in shown]
 for trial in trials:
     source = stores.get(trial["effort"], store)
-    trial["datasets"] = [HAID(source, trial["level"], split) for split in ("train", "test")]
+    trial["datasets"] = [HAID(source, trial["level"], part, square) for part in ("train", split)]
 recipe = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
 rows = run_trials(train_and_test, trials, **recipe).drop(columns="datasets")
 
@@ -170,24 +179,17 @@ rows = run_trials(train_and_test, trials, **recipe).drop(columns="datasets")
 def summary_of(effort):
     by_level = rows[rows["effort"].isin([effort, "none"])].groupby("level", sort=False)["trial"]
     answers = {level: np.array([predictions(trial)["predicted"] for trial in group]) for level, group in by_level}
-    return summarise({level: answer == test_set.targets for level, answer in answers.items()})
+    return summarise({level: answer == targets for level, answer in answers.items()})
 
 
-summary = pd.concat({effort: summary_of(effort) for effort in efforts}, names=["effort"]).reset_index("effort")
+summary = pd.concat({effort: summary_of(effort) for effort in stores}, names=["effort"]).reset_index("effort")
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
-from pathlib import Path
+run = Run("cifar10", rows, summary, facts(data, store) | {"mode": mode} | recipe)
+run.save()
 
-plots.plot_accuracy(summary, f"This run, on {Path(data).name}: accuracy by level")
+plots.plot_accuracy(summary, f"This run, on {run.about['data']}: accuracy by level")
 plots.show_accuracy(summary)
-if data != "demo":
+if run.is_real:
     for effort, table in summary.groupby("effort", sort=False):
         plots.show_verdict(small_gap(table), f"In this run, with the `{effort}` effort")
-
-about = {
-    "data": Path(data).name,
-    "digest": store.source_digest,
-    "train": len(store.rows("train")),
-    "test": len(test_set),
-}
-Run("cifar10", rows, summary, about | {"mode": mode} | recipe).save()

@@ -1,3 +1,25 @@
-# The paper's data on one card.
+# The paper's data and recipe on one card: ResNet-50's curves on all the data.
+data:
+  miniimagenet: miniimagenet
+  caltech: caltech256
+  cifar10: cifar10
 cifar10:
   data: cifar10
+miniimagenet:
+  data: miniimagenet
+  models: [resnet50]
+  shares: [1]
+caltech:
+  data: caltech256
+  models: [resnet50]
+  shares: [1]
+modes:
+  data: miniimagenet
+  models: [resnet50]
+embeddings:
+  data: miniimagenet
+entropy:
+  data: miniimagenet
+  classifier: resnet50
+filesize:
+  data: miniimagenet

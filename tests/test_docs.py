@@ -13,7 +13,14 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/fit.md", "docs/store.md", pytest.param("docs/study.md", marks=pytest.mark.slow)]
+    "page",
+    [
+        "README.md",
+        "docs/fit.md",
+        "docs/store.md",
+        "docs/data.md",
+        pytest.param("docs/study.md", marks=pytest.mark.slow),
+    ],
 )
 def test_examples(page, photo, make_images, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -22,7 +29,7 @@ def test_examples(page, photo, make_images, tmp_path, monkeypatch):
     make_images(["cat/a.jpg", "dog/b.jpg"], "photos")
     text = (ROOT / page).read_text()
     commands, programs = (
-        re.findall(r"^haid ((?:fit|build) .*)", text, re.M),
+        re.findall(r"^haid ((?:fit|build(?! mini)|info|export|import) .*)", text, re.M),
         re.findall(r"```python\n(.*?)```", text, re.S),
     )
     assert commands or programs

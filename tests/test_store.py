@@ -1,11 +1,13 @@
 import json
 import pickle
+import resource
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -249,3 +251,83 @@ def test_a_stopped_command_leaves_no_workers_and_resumes(images, tmp_path, stop)
         Store(tmp_path / "big")
     subprocess.run(command, check=True)
     assert content(Store(tmp_path / "big")) == content(build(images, tmp_path / "whole", 5000))
+
+
+def test_a_build_killed_between_any_two_writes_resumes(images, make_images, tmp_path, monkeypatch):
+    """The store is copied before each rename, as a kill would leave it, during a build and then an update."""
+    folder, rename, copies = tmp_path / "store", Path.replace, []
+
+    def copy_first(path, target):
+        copies.append(shutil.copytree(folder, tmp_path / f"killed-{len(list(tmp_path.iterdir()))}"))
+        return rename(path, target)
+
+    monkeypatch.setattr(writer, "SHARD_BYTES", 600)
+    for _ in "build", "update":
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, "replace", copy_first)
+            whole = content(build(images, folder, 9, split="8:1:1"))
+        assert len(copies) > 4
+        while copies:
+            assert content(build(images, copies.pop(), 9, split="8:1:1")) == whole
+        make_images([f"train/cat/new{n}.png" for n in range(9)])
+        Image.new("RGB", (9, 9), "red").save(images / NAMES[0])
+
+
+def test_a_full_disk_is_named_and_the_build_resumes(images, store, tmp_path):
+    command = [sys.executable, "-m", "haidlib", "build", images, tmp_path / "full", "--levels=5,20", "--workers=1"]
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2000, 2000))
+    failed = subprocess.run([*command, "--quiet"], preexec_fn=limit, capture_output=True, text=True)
+    assert failed.returncode == 1 and "000000.arrow: File too large" in failed.stderr
+    assert content(build(images, tmp_path / "full", [5, 20])) == content(store)
+
+
+def test_images_that_have_all_become_unreadable_are_not_dropped(images, store):
+    for name in NAMES:
+        (images / name).unlink()
+        (images / name).symlink_to("on a disk that is not mounted")
+    with pytest.raises(StoreError, match="can no longer be read"):
+        build(images, store.folder, [5, 20])
+    assert len(Store(store.folder)) == 12
+
+
+@pytest.mark.parametrize(
+    "field", [{"shards": {"000000.arrow": 5}}, {"shards": []}, {"settings": {}}, {"finished": "no"}]
+)
+def test_a_damaged_manifest_is_named(store, field):
+    manifest = store.folder / "store.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | field))
+    with pytest.raises(StoreError, match="damaged"):
+        Store(store.folder)
+
+
+def test_a_worker_does_not_read_a_store_that_has_changed_meanwhile(images, store, make_images):
+    sent = pickle.dumps(HAID(store, 5))
+    (images / NAMES[0]).unlink()
+    build(images, store.folder, [5, 20])
+    for read in lambda: pickle.loads(sent), lambda: store[3]:
+        with pytest.raises(StoreError, match="has changed"):
+            read()
+
+
+def test_a_size_applies_to_drawings_and_originals_alike(images, store):
+    assert (np.asarray(HAID(store, 5, size=224)[0][0]) == fit(images / NAMES[6], 5).render(224)).all()
+    means = read_image(images / NAMES[6]).reshape(12, 2, 16, 2, 3).mean((1, 3))
+    assert np.abs(np.asarray(HAID(store, "raster", size=16)[0][0]) - means).max() <= 1
+
+
+@pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
+def test_loader_workers_give_the_same_batches(store, method):
+    dataset = HAID(store, 20, transform=ToTensor())
+    batches = torch.utils.data.DataLoader(dataset, 2, num_workers=2, multiprocessing_context=method)
+    assert torch.equal(torch.cat([images for images, _ in batches]), torch.stack([image for image, _ in dataset]))
+
+
+def test_info_describes_a_store_and_checks_it(store, capsys):
+    assert main(["info", str(store.folder)]) == 0
+    said = " ".join(capsys.readouterr().out.split())
+    for fact in "format 1", "levels 5, 20", "effort fast", "6 test, 6 train", "2 (cat, dög)", "240 shapes":
+        assert fact in said
+    shard = store.folder / "000000.arrow"
+    shard.write_bytes(shard.read_bytes().replace(store[5].shapes.tobytes(), store[6].shapes.tobytes()))
+    assert main(["info", str(store.folder)]) == 1
+    assert NAMES[5] in capsys.readouterr().err

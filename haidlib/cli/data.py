@@ -1,29 +1,33 @@
 """Get a data set for the notebooks."""
 
 import argparse
+import socket
 from pathlib import Path
+
+NAMES = "cifar10", "miniimagenet", "caltech256", "caltech101", "imagewoof", "imagenet-samples", "voc2007", "voc2012"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("name", choices=["cifar10"])
+    parser.add_argument("name", type=str.lower, choices=NAMES)
+    parser.add_argument("--from", dest="copy", type=Path, metavar="FOLDER", help="link to this copy of it")
     parser.add_argument(
-        "--from",
-        dest="copy",
-        type=Path,
-        metavar="FOLDER",
-        help="use this copy, with {train,test}/<class>/ folders, and download nothing",
+        "--lists", type=Path, metavar="FOLDER", help="miniImageNet's train.csv, val.csv and test.csv, if you have them"
     )
 
 
 def main(options: argparse.Namespace) -> int:
     """Download or link the data set."""
-    from urllib.error import URLError
+    from ..datasets.getting import get
+    from ..datasets.sources import TITLES, place
 
-    from ..datasets.sources import get_cifar10
-
+    usual = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(60)  # or a download that stalls would never end
     try:
-        print(f"CIFAR-10 is in {get_cifar10(options.copy)}")
-    except (URLError, RuntimeError) as error:  # torchvision raises the second for a wrong checksum
-        raise ValueError(f"the download failed ({error}); try again, or name a copy with --from FOLDER") from None
+        samples = get(options.name, options.copy, options.lists).samples
+    finally:
+        socket.setdefaulttimeout(usual)
+    classes = len({sample.label for sample in samples} - {""})
+    count = f"{len(samples):,} images" + (f" of {classes:,} classes" if classes else "")
+    print(f"{TITLES[options.name]} is in {place(options.name)}: {count}")
     return 0

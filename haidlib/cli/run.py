@@ -4,6 +4,8 @@ import argparse
 import sys
 import time
 
+from .options import add_scheduler_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
@@ -21,18 +23,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="set a parameter; a list is written 10,30,100",
     )
     parser.add_argument("--record", action="store_true", help="write the tables to results/<profile>/")
+    parser.add_argument("--dry-run", action="store_true", help="list the trials, check the data, and estimate the cost")
+    add_scheduler_option(parser)
 
 
 def main(options: argparse.Namespace) -> int:
     """Run each notebook. The status is 1 if any failed."""
-    from ..study.notebooks import NotebookError, execute, plan
+    from ..study.notebooks import NotebookError, execute, plan, planned
 
-    status = 0
-    for job in plan(options.profile, options.notebooks, dict(options.parameter)):
+    jobs, status = plan(options.profile, options.notebooks, dict(options.parameter)), 0
+    if options.dry_run:
+        from ..study.costs import report
+
+        return 0 if report({job.name: planned(job) for job in jobs}) else 1
+    for job in jobs:
         print(f"running {job.name} with the {options.profile} profile", flush=True)
         start = time.monotonic()
         try:
-            page = execute(job, options.profile if options.record else None)
+            page = execute(job, options.profile if options.record else None, options.scheduler)
             print(f"wrote {page} after {time.monotonic() - start:.0f} s", flush=True)
         except NotebookError as error:
             print(f"haid run: {error}", file=sys.stderr)

@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from .builder import build
+from .exporter import export
+from .importer import import_svgs
 from .store import Store, StoreError
 
 if TYPE_CHECKING:
     from .dataset import HAID
 
-__all__ = ["HAID", "Store", "StoreError", "build"]
+__all__ = ["HAID", "Store", "StoreError", "build", "export", "import_svgs"]
 
 
 def __getattr__(name: str) -> Any:

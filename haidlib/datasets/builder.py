@@ -1,41 +1,27 @@
 """Drawing a folder of images into a store."""
 
 import io
-import os
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import partial
-from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
-from ..parallel import cores, forks, in_order, threads
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
-from ..primitive.limits import whole_number
 from ..primitive.settings import Settings, parse_levels
-from .format import StoreError, row, source_digest
-from .layout import ImageFolder, Sample
+from .filling import Outcome, Task, Unreadable, Workforce, fill, read_file
+from .format import row, source_digest
+from .layout import Images, Sample
+from .sources import find
+from .splits import Shares, split_settings
 from .store import Store
-from .writer import Writer, writing
 
 LEVELS = (10, 30, 50, 100)
-_SHAPES_PER_JOB = 1600
-
-
-class Outcome(NamedTuple):
-    """What became of one image. Without a row or a problem, the store has it already."""
-
-    sample: Sample
-    row: dict[str, Any] | None = None
-    problem: str | None = None
 
 
 def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dict[str, Any]:
@@ -45,78 +31,54 @@ def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dic
 
 
 def build(
-    source: str | PathLike[str],
+    source: str | PathLike[str] | Images,
     store: str | PathLike[str],
     levels: int | Iterable[int] = LEVELS,
     *,
+    split: Shares | None = None,
+    split_seed: int = 0,
+    splits: Mapping[str, str] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
+    scheduler: str | None = None,
     fork: bool = False,
     progress: bool = False,
     **settings: Any,
 ) -> Store:
-    """Draw the images in `source` into the folder `store`.
+    """Draw the images in `source`, a folder or the name of a data set, into the folder `store`.
 
-    `mode`, `effort`, `seed`, `opacity` and `resolution` are as in `fit`. Called again, it resumes,
-    and brings the store into line with the folder. Images that cannot be read are left out, and
-    listed in the store's `manifest.left_out`. The work goes to `workers` threads, by default one
-    for each core, or to an `executor` with that many workers. `fork` uses processes on Linux, which
-    is faster for small images, but unsafe in a program that has threads of its own.
+    Called again, it resumes, and brings the store into line with the folder. Images that cannot
+    be read are left out, and listed in the store's `manifest.left_out`.
+
+    Args:
+        split: shares such as "8:1:1" or "9:1", in which each class is pooled and divided.
+        split_seed: decides which images go where.
+        splits: the splits that some images have already, by path.
+        workers: how many images are drawn at once. By default, one for each core.
+        executor: does the work, in place of threads.
+        scheduler: the address of a Dask scheduler, whose workers do it.
+        fork: use processes on Linux. That is faster for small images, but unsafe in a program with threads.
+        settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in `fit`.
     """
     stored = store_settings(levels, **settings)
-    workers = cores() if workers is None else whole_number("workers", workers, 1, 4096)
-    images = ImageFolder(Path(source).absolute())
-    draw = partial(_draw_all, images.root, stored["levels"], settings)
-    per_job = max(1, min(_SHAPES_PER_JOB // max(1, *stored["levels"]), len(images) // (8 * workers)))
-    with (
-        nullcontext(executor) if executor else _pool(workers, fork) as pool,
-        writing(Path(store), stored, str(images.root)) as writer,
-    ):
-        _remove_departed(writer, images)
-        wanted = ((sample, writer.digests.get(sample)) for sample in images)
-        jobs = iter(lambda: list(islice(wanted, per_job)), [])
-        outcomes = chain.from_iterable(in_order(pool, draw, jobs, 4 * workers))
-        for outcome in tqdm(outcomes, total=len(images), unit="image", disable=not progress):
-            if outcome.row:
-                writer.add(outcome.sample, outcome.row)
-            elif outcome.problem:
-                writer.remove([outcome.sample])
-                writer.left_out[outcome.sample.path] = outcome.problem
-    return Store(store)
+    images = source if isinstance(source, Images) else find(Path(source) if Path(source).is_dir() else source)
+    stored |= split_settings(images.split if split is None else split, split_seed)
+    if fork and not scheduler:
+        fit(np.zeros((1, 1)), 1)  # load the kernels once, for all copies
 
+    def task(sample: Sample, digest: int | None) -> Task:
+        return partial(_draw, images.root, stored["levels"], settings, sample, digest)
 
-def _pool(workers: int, fork: bool) -> AbstractContextManager[Executor]:
-    if not fork or workers == 1 or sys.platform != "linux":
-        return threads(workers)
-    fit(np.zeros((1, 1)), 1)  # load the kernels once, for all copies
-    return forks(workers)
-
-
-def _remove_departed(writer: Writer, images: ImageFolder) -> None:
-    departed = set(writer.digests)
-    if departed:
-        departed.difference_update(images)
-    if 2 * len(departed) > len(writer.digests):  # more likely the wrong folder than a deletion
-        raise StoreError(f"most images in {writer.folder} are not in {images.root}; name a new folder for the store")
-    writer.remove(departed)
-
-
-def _draw_all(root: Path, levels: list[int], settings: dict, job: list[tuple[Sample, int | None]]) -> list[Outcome]:
-    return [_draw(root, levels, settings, *item) for item in job]
+    return fill(Path(store), stored, images, task, Workforce(workers, executor, scheduler, fork, progress), splits)
 
 
 def _draw(root: Path, levels: list[int], settings: dict, sample: Sample, stored_digest: int | None) -> Outcome:
     try:
-        sample.path.encode()
-        with open(os.path.join(root, sample.path), "rb", buffering=0) as file:
-            content = file.read()
-    except UnicodeEncodeError:
-        return Outcome(sample, problem="its name is not valid UTF-8")
-    except OSError as error:
-        return Outcome(sample, problem=error.strerror)
-    if (digest := source_digest(content)) == stored_digest:
-        return Outcome(sample)
-    try:
-        return Outcome(sample, row(sample, digest, levels, fit(io.BytesIO(content), levels, **settings)))
+        content = read_file(root, sample.path)
+        if (digest := source_digest(content)) == stored_digest:
+            return Outcome(sample)
+        return Outcome(sample, [row(sample, digest, levels, fit(io.BytesIO(content), levels, **settings))])
+    except Unreadable as error:
+        return Outcome(sample, problem=str(error))
     except ImageError as error:
         return Outcome(sample, problem=error.cause)

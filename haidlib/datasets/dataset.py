@@ -7,7 +7,9 @@ from typing import Any
 from PIL import Image
 from torch.utils.data import Dataset
 
-from ..primitive.limits import whole_number
+from ..primitive.drawing import scaled
+from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
+from .splits import subset
 from .store import Store
 
 RASTER = "raster"
@@ -18,7 +20,8 @@ class HAID(Dataset):
 
     `level` is a number of shapes, or "raster" for the originals. Every level has the same
     images in the same order and at the same size, so one `transform` treats them alike.
-    `split=None` takes all splits. `originals` is as in `Store`.
+    `split=None` takes all splits. `originals` is as in `Store`. `size` is the images' longer
+    side, by default their own. `share` keeps that part of each class, as chosen by `seed`.
     """
 
     def __init__(
@@ -28,24 +31,40 @@ class HAID(Dataset):
         split: str | None = "train",
         transform: Callable[[Image.Image], Any] | None = None,
         originals: str | PathLike[str] | None = None,
+        *,
+        size: int | None = None,
+        share: float = 1.0,
+        seed: int = 0,
     ) -> None:
         if isinstance(store, Store):
             self.store = store if originals is None else Store(store.folder, originals)
         else:
             self.store = Store(store, originals)
-        if level != RASTER:
-            whole_number(f"level, if not {RASTER!r},", level, 0, max(self.store.levels))
+        shapes = (
+            None if level == RASTER else whole_number(f"level, if not {RASTER!r},", level, 0, self.store.levels[-1])
+        )
         self.level, self.split, self.transform = level, split, transform
-        self.rows = self.store.rows(split)
+        self.size = None if size is None else whole_number("size", size, 1, MAX_OUTPUT_SIZE)
+        self.rows = self.store.rows(split, shapes)
+        self.subset = None if share == 1 else (share, seed)
+        if self.subset:
+            samples = self.store.samples(self.rows)
+            chosen = subset(samples, share, seed)
+            self.rows = self.rows[[sample in chosen for sample in samples]]
         self.classes, self.targets = self.store.classes, self.store.labels[self.rows]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> tuple[Any, int]:
+    def image(self, index: int) -> Image.Image:
+        """An image, before the transform."""
         row = int(self.rows[index])
-        if self.level == RASTER:
-            image = self.store.original(row)
-        else:
-            image = Image.fromarray(self.store[row][: int(self.level)].render())
+        if self.level != RASTER:
+            return Image.fromarray(self.store.drawing(row, int(self.level)).render(self.size))
+        image = self.store.original(row)
+        # The mean over each pixel's area is what the renderer takes, too.
+        return image.resize(scaled(image.size, self.size), Image.Resampling.BOX) if self.size else image
+
+    def __getitem__(self, index: int) -> tuple[Any, int]:
+        image = self.image(index)
         return self.transform(image) if self.transform else image, int(self.targets[index])

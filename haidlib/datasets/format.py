@@ -16,7 +16,7 @@ from ..primitive.drawing import Drawing
 from ..primitive.kinds import SHAPE
 from .layout import Sample
 
-FORMAT = 1
+IMPORTED = "imported"  # the effort of drawings that were made elsewhere
 MANIFEST = "store.json"
 SCHEMA = pa.schema(
     [
@@ -28,6 +28,10 @@ SCHEMA = pa.schema(
         ("drawing", pa.binary()),
     ]
 )
+SCHEMAS = {
+    1: SCHEMA,
+    2: pa.schema([*SCHEMA, ("import_digest", pa.uint64()), ("size", pa.list_(pa.uint32()))]),
+}
 _HEAD = np.dtype([("size", "<u4", 2), ("extent", "<f8", 2), ("background", "u1", 3)])
 
 
@@ -53,6 +57,11 @@ class Manifest:
     shards: dict[str, Seal] = field(default_factory=dict)  # by file name
     left_out: dict[str, str] = field(default_factory=dict)  # the reason, by image
 
+    @property
+    def format(self) -> int:
+        """1 for a row for each image, and 2 for a row for each of its levels."""
+        return 2 if self.settings["effort"] == IMPORTED else 1
+
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
         """The manifest of a store, finished or not."""
@@ -61,16 +70,25 @@ class Manifest:
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             version = fields.pop("format")
-            if version == FORMAT:
-                return cls(**fields)
+            if version in SCHEMAS and version == (manifest := cls(**fields)).format:
+                manifest._check()
+                return manifest
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise StoreError(f"{folder / MANIFEST} is damaged: {error}") from None
-        raise StoreError(f"{folder} has format {version}, and this haidlib reads format {FORMAT}; upgrade haidlib")
+            raise StoreError(f"{folder / MANIFEST} is damaged: {error!r}") from None
+        raise StoreError(f"{folder} has format {version}, which is newer than this haidlib; upgrade haidlib")
+
+    def _check(self) -> None:
+        numbers = [max(self.settings["levels"]), *self.settings["mode"]]
+        for name, seal in self.shards.items():
+            start, stop = seal["drawings"]
+            numbers += [int(name.removesuffix(".arrow")), seal["bytes"], seal["crc32"], start, stop]
+        if any(type(number) is not int for number in numbers) or type(self.finished) is not bool:
+            raise TypeError("a value has the wrong type")
 
     def write(self, folder: Path) -> None:
         """Replace the store's manifest."""
         with replacing(folder / MANIFEST) as file:
-            file.write(json.dumps({"format": FORMAT} | asdict(self), indent=1).encode())
+            file.write(json.dumps({"format": self.format} | asdict(self), indent=1).encode())
 
 
 def source_digest(content: bytes) -> int:
@@ -119,7 +137,7 @@ def read_shard(path: Path, seal: Seal) -> pa.Table:
 def write_shard(path: Path, table: pa.Table) -> Seal:
     """Write a shard, whole or not at all."""
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, SCHEMA) as writer:
+    with pa.ipc.new_file(sink, table.schema) as writer:
         writer.write_table(table.combine_chunks())
     content = sink.getvalue()
     with replacing(path) as file:

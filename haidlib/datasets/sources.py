@@ -1,86 +1,107 @@
-"""The named data sets, each as a folder of images under $HAID_HOME/data."""
+"""Finding a data set: by name under $HAID_HOME/data, or as a folder of your own."""
 
-import shutil
+import json
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
+from ..folders import image_paths
 from ..home import home
-from .layout import ImageFolder
+from .demo import DEMOS
+from .layout import ImageFolder, Images, Sample
 
-Images = Iterable[tuple[str, str, np.ndarray]]  # split, class, pixels
-_DEMO_PICTURES = "astronaut brick chelsea coffee coins grass hubble_deep_field immunohistochemistry retina rocket"
+TITLES = {
+    "cifar10": "CIFAR-10",
+    "miniimagenet": "miniImageNet",
+    "caltech256": "Caltech-256",
+    "caltech101": "Caltech-101",
+    "imagewoof": "Imagewoof",
+    "imagenet-samples": "The ImageNet sample",
+    "voc2007": "Pascal VOC 2007",
+    "voc2012": "Pascal VOC 2012",
+}
+_CALTECH = {  # the publisher's folder, and a class folder other than the background's
+    "caltech256": ("256_ObjectCategories", re.compile(r"(?!257\.)\d{3}\..+")),
+    "caltech101": ("101_ObjectCategories", re.compile(r"(?!BACKGROUND_Google|\d{3}\.).+")),
+}
+
+
+def place(name: str) -> Path:
+    """Where a named data set is kept, as a folder or a link to one."""
+    return home() / "data" / name
+
+
+def selection(name: str) -> Path:
+    """The file that lists a data set's images, where they are only some of a folder's."""
+    return place(name).with_suffix(".json")
+
+
+def is_named(data: str | PathLike[str]) -> bool:
+    """Whether this is a data set's name. A `Path` never is."""
+    return data in TITLES or data in DEMOS
 
 
 def image_folder(data: str | PathLike[str]) -> Path:
-    """The folder of a data set: "demo", "cifar10", or the path of your own."""
-    if data not in ("demo", "cifar10"):
+    """The folder of a named data set, or else the path of your own."""
+    if not is_named(data):
         return Path(data).expanduser().absolute()
-    folder = home() / "data" / data
-    if data == "demo" and not folder.exists():
-        _write_folder(folder, _demo_images())
-    if not folder.exists():
-        raise FileNotFoundError(
-            "CIFAR-10 is missing: run `haid data cifar10`, or add `--from FOLDER` if you have a copy"
-        )
-    return folder
+    name = str(data)
+    if name in DEMOS and not place(name).exists():
+        write_images(place(name), DEMOS[name]())
+    if not place(name).exists():
+        hint = f"run `haid data {name}`, or add `--from FOLDER` if you have a copy"
+        raise FileNotFoundError(f"{TITLES[name]} is missing: {hint}")
+    return place(name)
 
 
-def get_cifar10(copy: Path | None = None) -> Path:
-    """Download CIFAR-10 with torchvision, or link to a copy in split and class folders."""
-    folder = home() / "data" / "cifar10"
-    if copy is None:
-        if not folder.exists():
-            _write_folder(folder, _cifar10_images())
-        return folder
-    samples = list(ImageFolder(copy))
-    counts = [sum(sample.split == split for sample in samples) for split in ("train", "test")]
-    if counts != [50_000, 10_000] or len({sample.label for sample in samples}) != 10:
-        raise ValueError(f"{copy} is not CIFAR-10, which has 50,000 train and 10,000 test images in 10 class folders")
-    if folder.is_symlink():
-        folder.unlink()
-    elif folder.exists():
-        raise FileExistsError(f"{folder} holds CIFAR-10 already")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    folder.symlink_to(copy.resolve(), target_is_directory=True)
-    return folder
+def find(data: str | PathLike[str]) -> Images:
+    """The images of a named data set, with the paper's split, or else of a folder of your own."""
+    root = image_folder(data)
+    if data == "miniimagenet" and selection("miniimagenet").exists():
+        listed = json.loads(selection("miniimagenet").read_bytes())
+        return Images(root, [Sample(path, "train", label) for path, label in listed.items()], (8, 1, 1))
+    return read(str(data), root) if is_named(data) else Images(root, ImageFolder(root))
 
 
-def _write_folder(folder: Path, images: Images) -> None:
-    """Write PNG files. The folder appears whole or not at all."""
+def read(name: str, root: Path) -> Images:
+    """A named data set's images, as its publisher lays them out."""
+    if name in _CALTECH:
+        return _caltech(name, root)
+    if name.startswith("voc"):
+        root = root / "VOCdevkit" / name.upper() / "JPEGImages"
+    return Images(root, ImageFolder(root), (8, 1, 1) if name == "miniimagenet" else None)
+
+
+def _caltech(name: str, root: Path) -> Images:
+    folder, classes = _CALTECH[name]
+    root = root / folder if (root / folder).is_dir() else root
+    parts = (path.split("/") for path in image_paths(root))
+    samples = [Sample("/".join(part), "train", part[0]) for part in parts if len(part) == 2 and classes.match(part[0])]
+    if not samples:
+        raise ValueError(f"{root} is not {TITLES[name]}, whose class folders lie in {folder}")
+    return Images(root, samples, (9, 1))
+
+
+@contextmanager
+def appearing(folder: Path) -> Iterator[Path]:
+    """An empty folder, which becomes `folder` once the block has succeeded."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
-        for number, (split, label, pixels) in enumerate(images):
-            path = Path(scratch, folder.name, split, label, f"{number:05}.png")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(pixels).save(path)
+        Path(scratch, folder.name).mkdir()
+        yield Path(scratch, folder.name)
         if folder.is_symlink():  # to a copy that is gone
             folder.unlink()
-        shutil.move(Path(scratch, folder.name), folder)
+        Path(scratch, folder.name).rename(folder)
 
 
-def _cifar10_images() -> Iterator[tuple[str, str, np.ndarray]]:
-    from torchvision.datasets import CIFAR10
-
-    for split in "train", "test":
-        dataset = CIFAR10(home() / "downloads", train=split == "train", download=True)
-        for pixels, target in zip(dataset.data, dataset.targets, strict=True):
-            yield split, dataset.classes[target], pixels
-
-
-def _demo_images() -> Iterator[tuple[str, str, np.ndarray]]:
-    """32-pixel crops of ten pictures. Each picture is a class, and its right third is for testing."""
-    import skimage.data
-
-    random = np.random.RandomState(0)
-    for name in _DEMO_PICTURES.split():
-        picture = Image.fromarray(getattr(skimage.data, name)()).convert("RGB")
-        side, border = min(picture.size) // 5, 2 * picture.width // 3
-        for split, count, left, right in ("train", 60, 0, border), ("test", 20, border, picture.width):
-            for _ in range(count):
-                x, y = random.randint(left, right - side), random.randint(picture.height - side)
-                yield split, name, np.asarray(picture.resize((32, 32), box=(x, y, x + side, y + side)))
+def write_images(folder: Path, images: Iterable[tuple[str, Image.Image]]) -> None:
+    """Write images under their paths. The folder appears whole or not at all."""
+    with appearing(folder) as scratch:
+        for path, image in images:
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            image.save(scratch / path)

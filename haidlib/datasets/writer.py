@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from ..files import PARTIAL
-from .format import MANIFEST, SCHEMA, Manifest, Seal, StoreError, is_intact, read_shard, write_shard
+from .format import MANIFEST, SCHEMAS, Manifest, Seal, StoreError, is_intact, read_shard, write_shard
 from .layout import Sample
 
 SHARD_BYTES = 4_000_000  # the most that a killed build loses
@@ -43,14 +43,16 @@ class Writer:
             del self.manifest.shards[name]
             return
         samples = map(Sample, *(table[name].to_pylist() for name in Sample._fields))
-        for sample, digest, drawing in zip(samples, table["source_digest"].to_pylist(), table["drawing"], strict=True):
-            self.digests[sample] = digest if is_intact(drawing.as_py()) else None
+        digests = table["source_digest" if self.manifest.format == 1 else "import_digest"].to_pylist()
+        for sample, digest, drawing in zip(samples, digests, table["drawing"], strict=True):
+            whole = is_intact(drawing.as_py()) and self.digests.get(sample, digest) is not None
+            self.digests[sample] = digest if whole else None
 
-    def add(self, sample: Sample, row: dict[str, Any]) -> None:
-        """Store a row, in place of the image's earlier one."""
+    def add(self, sample: Sample, rows: list[dict[str, Any]]) -> None:
+        """Store an image's rows, in place of its earlier ones."""
         self.remove([sample])
-        self._rows.append(row)
-        self._bytes += len(row["drawing"])
+        self._rows += rows
+        self._bytes += sum(len(row["drawing"]) for row in rows)
         if self._bytes >= SHARD_BYTES:
             self.flush()
 
@@ -70,7 +72,7 @@ class Writer:
             if len(kept) < len(table):
                 del shards[name]
                 shards |= self._write(kept)
-        shards |= self._write(pa.Table.from_pylist(rows, SCHEMA))
+        shards |= self._write(pa.Table.from_pylist(rows, SCHEMAS[self.manifest.format]))
         self._commit(replace(self.manifest, finished=False, shards=shards))
 
     def _write(self, table: pa.Table) -> dict[str, Seal]:
@@ -116,9 +118,10 @@ def writing(folder: Path, settings: dict[str, Any], source: str) -> Iterator[Wri
         if not (folder / MANIFEST).exists():
             Manifest(settings, source).write(folder)
         manifest = Manifest.read(folder)
-        for name, value in settings.items():
-            if (stored := manifest.settings.get(name)) != value:
-                raise StoreError(f"{folder} was built with {name} {stored}, not {value}; name a new folder")
+        for name in dict.fromkeys(["effort", *settings, *manifest.settings]):
+            stored, wanted = (values.get(name, "none") for values in (manifest.settings, settings))
+            if stored != wanted:
+                raise StoreError(f"{folder} was built with {name} {stored}, not {wanted}; name a new folder")
         writer = Writer(folder, manifest)
         try:
             yield writer

@@ -29,13 +29,18 @@ def save(drawing: "Drawing", path: Path, size: int | None) -> None:
     """Write a drawing in the format that the path names."""
     suffix = file_type(path)
     with replacing(path) as file:
-        if suffix == ".svg":
-            file.write(drawing.to_svg(size).encode())
-        elif suffix == ".gif":  # the first shapes change most, so the frames lie ever further apart
-            levels = np.geomspace(1, len(drawing) + 1, _GIF_FRAMES).round().astype(int) - 1
-            _write_gif(drawing.frames(np.unique(levels).tolist(), size), file)
-        else:
-            Image.fromarray(drawing.render(size)).save(file, **_STILLS[suffix])
+        write(drawing, file, suffix, size)
+
+
+def write(drawing: "Drawing", file: BinaryIO, suffix: str, size: int | None) -> None:
+    """Write a drawing to an open file, in the format of one of the SUFFIXES."""
+    if suffix == ".svg":
+        file.write(drawing.to_svg(size).encode())
+    elif suffix == ".gif":  # the first shapes change most, so the frames lie ever further apart
+        levels = np.geomspace(1, len(drawing) + 1, _GIF_FRAMES).round().astype(int) - 1
+        _write_gif(drawing.frames(np.unique(levels).tolist(), size), file)
+    else:
+        Image.fromarray(drawing.render(size)).save(file, **_STILLS[suffix])
 
 
 def save_frames(drawing: "Drawing", paths: dict[int, Path], size: int | None) -> None:

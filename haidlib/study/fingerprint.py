@@ -58,8 +58,15 @@ def _members(value: Any) -> list:
             return [value.digest(), value[0].render()]
         case HAID():
             content = value.store.source_digest if value.level == "raster" else value.store.digest(int(value.level))
-            picture = np.asarray(HAID(value.store, value.level, value.split)[0][0])
-            return [content, value.split, value.transform, type(value), picture]
+            return [
+                content,
+                value.split,
+                value.size,
+                value.subset,
+                value.transform,
+                type(value),
+                np.asarray(value.image(0)),
+            ]
         case torch.Tensor():
             return [str(value.dtype), list(value.shape), value.detach().cpu().flatten().view(torch.uint8).numpy()]
         case ModuleType():

@@ -20,7 +20,12 @@ def autocast() -> torch.autocast:
     return torch.autocast(device().type, torch.bfloat16, enabled=bf16_is_faster())
 
 
+def processor_name() -> str:
+    """What the processor calls itself."""
+    return torch.cpu.get_capabilities()["cpu_name"] or "CPU"
+
+
 def device_name() -> str:
     """The device and its precision, for a trial's row."""
-    name = torch.cuda.get_device_name() if torch.cuda.is_available() else torch.cpu.get_capabilities()["cpu_name"]
-    return f"{name or 'CPU'}, {'bf16' if bf16_is_faster() else 'fp32'}"
+    name = torch.cuda.get_device_name() if torch.cuda.is_available() else processor_name()
+    return f"{name}, {'bf16' if bf16_is_faster() else 'fp32'}"

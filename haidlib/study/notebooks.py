@@ -13,6 +13,7 @@ import yaml
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
+from ..cluster import SCHEDULER
 from ..files import replacing
 from ..home import home
 from .parameters import check_name, defaults, typed
@@ -60,11 +61,24 @@ def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> li
     return jobs
 
 
-def execute(job: Job, record: str | None = None) -> Path:
-    """Run a notebook, and put it in the book if it succeeds. `record` names the profile to record it under."""
+def planned(job: Job) -> Any:
+    """The `plan` that a notebook's cells tagged `plan` make of its parameters, if it has such cells."""
+    scope = {"__name__": "__main__"} | defaults(job.notebook) | job.parameters
+    for cell in job.notebook.cells:
+        if "plan" in cell.metadata.get("tags", ()):
+            exec(cell.source, scope)
+    return scope.get("plan")
+
+
+def execute(job: Job, record: str | None = None, scheduler: str | None = None) -> Path:
+    """Run a notebook, and put it in the book if it succeeds.
+
+    `record` names the profile to record it under. `scheduler` is the address of a Dask cluster for its work.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
-        os.environ[OUTPUT] = str(tables)  # the kernel inherits it
+        variables = {OUTPUT: str(tables)} | ({SCHEDULER: scheduler} if scheduler else {})
+        os.environ.update(variables)  # the kernel inherits them
         try:
             papermill.execute_notebook(
                 job.notebook,
@@ -80,7 +94,8 @@ def execute(job: Job, record: str | None = None) -> Path:
             cause = "its kernel died" if isinstance(error, DeadKernelError) else f"{error.ename}: {error.evalue}"
             raise NotebookError(f"{job.name} failed: {cause} (see {kept})") from None
         finally:
-            del os.environ[OUTPUT]
+            for name in variables:
+                del os.environ[name]
         for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
             for table in tables.glob("*"):
                 _copy(table, folder / table.name)

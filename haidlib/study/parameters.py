@@ -3,10 +3,12 @@
 import ast
 import difflib
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
-from nbformat import NotebookNode
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 
 def check_name(what: str, name: str, known: Collection[str]) -> None:
@@ -17,7 +19,7 @@ def check_name(what: str, name: str, known: Collection[str]) -> None:
         raise ValueError(f"unknown {what} {name!r}; {hint}")
 
 
-def defaults(notebook: NotebookNode) -> dict[str, Any]:
+def defaults(notebook: "NotebookNode") -> dict[str, Any]:
     """The assignments in the cell tagged `parameters`."""
     source = "\n".join(cell.source for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
     found = {}

@@ -1,7 +1,7 @@
 """Figures and tables that look alike in every chapter."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, cycle
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,9 +11,10 @@ import seaborn as sns
 from IPython.display import HTML, Markdown, display
 
 from .claims import Verdict
+from .intervals import Level, ordered
 
 _PALETTE = sns.color_palette("colorblind")
-COLOURS = {"fast": _PALETTE[0], "primitive": _PALETTE[1], "paper": "0.2"}
+_COLOURS = {"fast": _PALETTE[0], "primitive": _PALETTE[1], "raster": _PALETTE[3], "blurred": _PALETTE[7]}
 _CAPTION: dict[str, Any] = {"fontsize": 10, "parse_math": False}  # names of files and classes stay text
 
 
@@ -27,6 +28,23 @@ def level_name(level: int | str) -> str:
     return level if isinstance(level, str) else f"{level:,} shape{'' if level == 1 else 's'}"
 
 
+def colour(name: Level) -> Any:
+    """The colour of a level or an effort in every chapter, if it has one."""
+    if isinstance(name, str):
+        return _COLOURS.get(name)
+    return sns.color_palette("viridis_r", as_cmap=True)(0.1 + 0.45 * np.log10(max(name, 10) / 10))
+
+
+def show_text(text: str) -> None:
+    """Show a paragraph of Markdown that has numbers from a run in it."""
+    display(Markdown(text))
+
+
+def show_departures(departures: Sequence[tuple[str, str, str]], profile: str | None) -> None:
+    """Tabulate what differs: its name, the paper's, and ours."""
+    show_table(pd.DataFrame(departures, columns=["", "The paper", f"Ours ({profile} profile)"]))
+
+
 def show_table(table: pd.DataFrame) -> None:
     """Show a table in the page. Its cells stay text."""
     display(HTML(table.to_html(index=False, border=0, justify="left", na_rep="")))
@@ -35,19 +53,29 @@ def show_table(table: pd.DataFrame) -> None:
 def show_verdict(verdict: Verdict | None, setting: str) -> None:
     """State a verdict. Without one, the claim was not run in this setting."""
     outcome, reason = verdict or ("not run", "no such run is on record")
-    display(Markdown(f"{setting}, the verdict is **{outcome}**: {reason}."))
+    show_text(f"{setting}, the verdict is **{outcome}**: {reason}.")
 
 
-def show_accuracy(summary: pd.DataFrame, paper: Mapping[int | str, float] | None = None) -> None:
+def cells(rows: pd.DataFrame, measure: str, digits: int = 1) -> pd.Series:
+    """A measure with its interval, as text, by level."""
+    bounds = rows.set_index("level")[[measure, f"{measure}_low", f"{measure}_high"]].dropna()
+    texts = ["{:.{n}f} ({:.{n}f} to {:.{n}f})".format(*values, n=digits) for values in bounds.to_numpy()]
+    return pd.Series(texts, bounds.index, object)
+
+
+def show_by_level(columns: Mapping[str, pd.Series]) -> None:
+    """Tabulate columns of text, with a row for each level."""
+    table = pd.DataFrame(columns, index=ordered([level for column in columns.values() for level in column.index]))
+    show_table(table.rename(index=level_name).reset_index(names="Level"))
+
+
+def show_accuracy(summary: pd.DataFrame, paper: Mapping[Level, float] | None = None, by: str = "effort") -> None:
     """Tabulate accuracy and its gap to raster, with their intervals, beside the paper's figures if given."""
     columns = {"The paper": pd.Series(paper).map("{:.2f}".format)} if paper else {}
-    for effort, rows in summary.set_index("level").groupby("effort", sort=False):
-        for measure, title in ("accuracy", f"Ours, {effort} (%)"), ("gap", f"Gap, {effort} (points)"):
-            bounds = rows[[measure, f"{measure}_low", f"{measure}_high"]]
-            cells = bounds.apply(lambda values: "{:.2f} ({:.1f} to {:.1f})".format(*values), axis=1)
-            columns[title] = cells.drop("raster") if measure == "gap" else cells
-    table = pd.DataFrame(columns, index=summary["level"].unique())
-    show_table(table.rename(index=level_name).reset_index(names="Level"))
+    for name, rows in summary.groupby(by, sort=False):
+        columns[f"Ours, {name} (%)"] = cells(rows, "accuracy")
+        columns[f"Gap, {name} (points)"] = cells(rows.query("level != 'raster'"), "gap")
+    show_by_level(columns)
 
 
 def _picture_grid(rows: Sequence[Sequence[Any]], title: str) -> np.ndarray:
@@ -81,27 +109,40 @@ def show_captioned(images: Mapping[str, Any], title: str, columns: int = 3) -> N
     plt.show()
 
 
-def plot_accuracy(summary: pd.DataFrame, title: str, paper: Mapping[int | str, float] | None = None) -> None:
-    """Plot accuracy by level and effort with its intervals, and the paper's figures if given."""
-    drawn = {level for level in [*summary["level"], *(paper or ())] if level != "raster"}
-    place = {level: index for index, level in enumerate([*sorted(drawn), "raster"])}
-    _, axis = plt.subplots(figsize=(7.5, 4.2))
-    for index, (effort, rows) in enumerate(summary.groupby("effort", sort=False)):
-        reach = (rows["accuracy"] - rows["accuracy_low"]).clip(0), (rows["accuracy_high"] - rows["accuracy"]).clip(0)
-        x = rows["level"].map(place) + 0.05 * index
-        axis.errorbar(
-            x, rows["accuracy"], reach, fmt="o-", capsize=3, color=COLOURS.get(effort), label=f"ours, {effort} effort"
+def plot_levels(curves: Mapping[str, pd.DataFrame], measure: str, label: str, title: str = "", axis: Any = None) -> Any:
+    """Plot a measure by level for each named table, with its intervals where it has any, and return the axis."""
+    axis = axis or plt.subplots(figsize=(7.5, 4.2))[1]
+    place = {
+        level: n for n, level in enumerate(ordered([level for rows in curves.values() for level in rows["level"]]))
+    }
+    others = (shade for shade in cycle(_PALETTE) if shade not in map(colour, curves))
+    for index, (name, rows) in enumerate(curves.items()):
+        shade = "0.2" if name.startswith("the paper") else colour(name) or next(others)
+        x, style = rows["level"].map(place) + 0.04 * index, "--" if name.startswith("the paper") else "-"
+        joined = np.array([not isinstance(level, str) for level in rows["level"]])
+        sns.lineplot(
+            x=x[joined], y=rows[measure][joined], color=shade, linestyle=style, marker="o", label=name, ax=axis
         )
-    if paper:
-        axis.plot(
-            [place[level] - 0.05 for level in paper],
-            list(paper.values()),
-            "s--",
-            color=COLOURS["paper"],
-            label="the paper",
-        )
-    axis.set_xticks(list(place.values()), map(level_name, place))
-    axis.set(xlabel="Level of the training and test images", ylabel="Test accuracy (%), with 95% intervals")
+        axis.plot(x[~joined], rows[measure][~joined], "D", color=shade, markersize=5)
+        if f"{measure}_low" in rows:
+            axis.vlines(x, rows[f"{measure}_low"], rows[f"{measure}_high"], color=shade)
+    axis.set_xticks(list(place.values()), [level if isinstance(level, str) else f"{level:,}" for level in place])
+    axis.set(xlabel="Level (shapes)", ylabel=label)
     axis.set_title(title, parse_math=False)
-    axis.legend()
-    plt.show()
+    return axis
+
+
+def as_curve(accuracy: Mapping[Level, float]) -> pd.DataFrame:
+    """A row of the paper's, for `plot_levels`."""
+    return pd.DataFrame(list(accuracy.items()), columns=["level", "accuracy"])
+
+
+def plot_accuracy(
+    summary: pd.DataFrame, title: str, paper: Mapping[Level, float] | None = None, by: str = "effort", axis: Any = None
+) -> None:
+    """Plot test accuracy by level, with a curve for each value in the column `by`, and the paper's if given."""
+    curves = {str(name): rows for name, rows in summary.groupby(by, sort=False)}
+    curves |= {"the paper": as_curve(paper)} if paper else {}
+    plot_levels(curves, "accuracy", "Test accuracy (%), with 95% intervals", title, axis)
+    if axis is None:
+        plt.show()

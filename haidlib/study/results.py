@@ -2,12 +2,13 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..datasets.demo import DEMOS
 from ..files import replacing
 from ..home import home
 from .project import root
@@ -25,6 +26,17 @@ class Run:
     summary: pd.DataFrame
     about: dict[str, Any]
     profile: str | None = None  # under which it is on record
+    extra: dict[str, pd.DataFrame] = field(default_factory=dict)  # further tables that the chapter shows
+
+    @property
+    def copy(self) -> str:
+        """Where its images came from."""
+        return copy_name(self.about["data"], self.about["digest"])
+
+    @property
+    def is_real(self) -> bool:
+        """Whether its data can support a claim."""
+        return self.about.get("data") not in DEMOS
 
     def save(self) -> None:
         """Write the tables to $HAID_HOME/results, or to where `haid run` wants them."""
@@ -35,6 +47,7 @@ class Run:
             "summary.csv": self.summary.round(3).to_csv(index=False),
             "json": json.dumps(self.about, indent=1) + "\n",
         }
+        texts |= {f"{name}.csv": table.round(3).to_csv(index=False) for name, table in self.extra.items()}
         for suffix, text in texts.items():
             with replacing(folder / f"{self.notebook}.{suffix}") as file:
                 file.write(text.encode())
@@ -47,12 +60,19 @@ def recorded(notebook: str) -> Run | None:
         if not stem.with_suffix(".csv").exists():
             continue
         about = json.loads(stem.with_suffix(".json").read_bytes())
-        if about.get("data") != "demo":
-            rows, summary = (
-                pd.read_csv(stem.with_suffix(end), converters={"level": _level}) for end in (".csv", ".summary.csv")
-            )
-            return Run(notebook, rows, summary, about, profile)
+        if about.get("data") not in DEMOS:
+            tables = {
+                path.stem.partition(".")[2]: pd.read_csv(path, converters={"level": _level})
+                for path in stem.parent.glob(f"{notebook}.*csv")
+            }
+            return Run(notebook, tables.pop(""), tables.pop("summary"), about, profile, tables)
     return None
+
+
+def copy_name(data: str, digest: str) -> str:
+    """A data set as the book names it. results/copies.json knows the public copies by their digests."""
+    copies = json.loads((root() / "results" / "copies.json").read_bytes())
+    return f"{copies.get(digest, data)} (digest {digest})"
 
 
 def _level(text: str) -> int | str:

@@ -2,18 +2,113 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
 
-from ..datasets import Store, build
+from ..cluster import SCHEDULER
+from ..datasets import Store, StoreError, build
+from ..datasets.authors import mode_number
 from ..datasets.builder import store_settings
-from ..datasets.sources import image_folder
+from ..datasets.format import MANIFEST, Manifest
+from ..datasets.layout import Images, Sample
+from ..datasets.sources import find, image_folder
+from ..datasets.splits import lot, split_settings
 from ..home import home
+from ..primitive.limits import whole_number
+
+_OWN_SPLIT = 8, 1, 1
 
 
-def drawn(data: str | PathLike[str], levels: Iterable[int], **settings: Any) -> Store:
-    """A data set's store under $HAID_HOME, up to date with its images. The settings are those of `build`."""
+class Source(NamedTuple):
+    """The arguments of `drawn`, for a notebook's plan."""
+
+    data: str
+    levels: list[int]
+    mode: str = "0"
+    effort: str = "primitive"
+    classes: int = 0
+    images: int = 0
+
+    def store(self) -> Store:
+        """The store, which is made if it is missing."""
+        return drawn(**self._asdict())
+
+
+def drawn(
+    data: str | PathLike[str], levels: Iterable[int], classes: int = 0, images: int = 0, **settings: Any
+) -> Store:
+    """A data set's store under $HAID_HOME, up to date with its images. The settings are those of `build`.
+
+    `data` is a name from `haid data`, a folder of images, or a store, which is taken as it is.
+    """
     source, stored = image_folder(data), store_settings(levels, **settings)
+    if (source / MANIFEST).exists():
+        return _given(Store(source), stored, classes)
+    chosen = choose(data, classes, images)
+    stored |= split_settings(chosen.split) | ({"part": [classes, images]} if classes or images else {})
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
-    return build(source, home() / "stores" / f"{source.name}-{stored['effort']}-{key}", stored["levels"], **settings)
+    folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
+    scheduler = os.environ.get(SCHEDULER)
+    return build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
+
+
+def choose(data: str | PathLike[str], classes: int = 0, images: int = 0) -> Images:
+    """A data set's images: all, or a seeded choice of so many `classes` or `images`.
+
+    Without splits of its own, it is divided 8:1:1. A choice of images is not divided.
+    """
+    root, samples, split = find(data)
+    if all(sample.split == "train" for sample in samples):
+        split = split or _OWN_SPLIT
+    if whole_number("classes", classes, 0, 2**31):
+        labels = set(sorted({sample.label for sample in samples}, key=partial(lot, "classes", 0))[:classes])
+        samples = [sample for sample in samples if sample.label in labels]
+    if whole_number("images", images, 0, 2**31):
+        return Images(root, sorted(sorted(samples, key=_place)[:images]))
+    return Images(root, samples, split)
+
+
+def sample_of(store: Store, images: int, split: str | None = None) -> list[int]:
+    """The places of a seeded choice of so many images in a split, or of all for 0."""
+    samples = store.samples(store.rows(split))
+    return sorted(sorted(range(len(samples)), key=lambda index: _place(samples[index]))[: images or None])
+
+
+def _place(sample: Sample) -> bytes:
+    return lot("images", 0, f"{sample.label}/{Path(sample.path).stem}")
+
+
+def facts(data: str, store: Store) -> dict[str, Any]:
+    """What a recorded run says of its data."""
+    sides = [min(store.drawing(row, 0).size) for row in store.rows(None).tolist()]
+    counts = {split: len(store.rows(split)) for split in store.splits}
+    about = {"data": Path(data).name, "digest": store.source_digest, "effort": store.effort}
+    return about | {"classes": len(store.classes), "side": round(median(sides))} | counts
+
+
+def _given(store: Store, wanted: dict[str, Any], classes: int) -> Store:
+    store.rows(None, wanted["levels"][-1])
+    have, want = (mode_number(settings["mode"]) for settings in (store.manifest.settings, wanted))
+    if have != want:
+        raise ValueError(f"{store.folder} holds mode {have}, not mode {want}")
+    if 0 < classes < len(store.classes):
+        raise ValueError(f"{store.folder} is used whole; set classes to 0")
+    return store
+
+
+def _known_splits(images: Images) -> dict[str, str]:
+    """The splits in other stores of these images, so that all agree even after the folder has grown."""
+    known = {}
+    for folder in sorted((home() / "stores").glob("*")) if images.split else ():
+        with suppress(StoreError):
+            manifest = Manifest.read(folder)
+            if Path(manifest.source) == images.root and manifest.settings.get("split") == list(images.split or ()):
+                store = Store(folder)
+                known |= {sample.path: sample.split for sample in store.samples(store.rows(None))}
+    return known

@@ -1,6 +1,8 @@
 """Training on images that stay on the device."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +12,15 @@ from torch.nn import functional
 
 from ..files import replacing
 from .hardware import autocast, device
+from .parameters import check_name
+from .pictures import Pictures
 from .trials import next_checkpoint
 
-Transform = Callable[[torch.Tensor], torch.Tensor]
+Transform = Callable[[Any], torch.Tensor]
+SCHEDULES: dict[str, Callable[[float], float]] = {  # the share of the learning rate, by the share of steps taken
+    "constant": lambda progress: 1.0,
+    "triangle": lambda progress: min(progress / 0.2, (1 - progress) / 0.8),
+}
 
 
 class Tensors(NamedTuple):
@@ -20,6 +28,10 @@ class Tensors(NamedTuple):
 
     images: torch.Tensor  # uint8 (count, 3, height, width), channels last
     labels: torch.Tensor
+
+    def batch(self, indices: torch.Tensor) -> torch.Tensor:
+        """The images at these indices."""
+        return self.images[indices.to(device(), non_blocking=True)]
 
 
 def to_device(dataset: Any) -> Tensors:
@@ -44,38 +56,63 @@ def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
 
 def train(
     model: nn.Module,
-    data: Tensors,
+    data: Tensors | Pictures,
     transform: Transform,
     optimiser: Callable[..., torch.optim.Optimizer],
     *,
     epochs: int,
     batch_size: int,
+    schedule: str = "constant",
+    validate: Callable[[], float] | None = None,
+    compiled: bool = False,
 ) -> float:
     """Train a classifier in place, and return its mean loss in the last epoch.
 
-    `optimiser` is called with the model's parameters. Within a trial, an interrupted
-    training goes on from its last finished epoch, to the same result.
+    `optimiser` is called with the model's parameters. With `validate`, the model ends with the weights of the
+    epoch that it scored highest. Within a trial, an interrupted training goes on from its last finished epoch,
+    to the same result.
     """
-    model.to(device(), memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    stepper = optimiser(model.parameters())
-    checkpoint, done, loss = next_checkpoint(), 0, float("nan")
+    check_name("schedule", schedule, SCHEDULES)
+    model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+    stepper, forward = optimiser(model.parameters()), torch.compile(model, dynamic=False) if compiled else model
+    rates = [group["lr"] for group in stepper.param_groups]
+    state: dict[str, Any] = {"epochs": 0, "loss": math.nan, "score": -math.inf, "best": None}
+    checkpoint = next_checkpoint()
     if checkpoint and checkpoint.exists():
-        done, loss = _restore(torch.load(checkpoint, map_location="cpu"), model, stepper)
-    for epoch in range(done, epochs):
-        loss = _epoch(model, data, transform, stepper, batch_size)
+        state |= _restore(torch.load(checkpoint, map_location="cpu"), model, stepper)
+
+    def batches(epoch: int) -> Iterator[torch.Tensor]:
+        order = torch.randperm(len(data.labels)).split(batch_size)
+        for step, batch in enumerate(order):
+            for group, rate in zip(stepper.param_groups, rates, strict=True):
+                group["lr"] = rate * SCHEDULES[schedule]((epoch + (step + 0.5) / len(order)) / epochs)
+            yield batch
+
+    for epoch in range(state["epochs"], epochs):
+        model.train()
+        state |= {"epochs": epoch + 1, "loss": _epoch(forward, data, transform, stepper, batches(epoch))}
+        if validate and (score := validate()) > state["score"]:
+            state |= {"score": score, "best": deepcopy(model.state_dict())}
         if checkpoint:
             with replacing(checkpoint) as file:
-                torch.save(_snapshot(model, stepper) | {"epochs": epoch + 1, "loss": loss}, file)
-    return loss
+                torch.save(state | _snapshot(model, stepper), file)
+    if state["best"]:
+        model.load_state_dict(state["best"])
+    return state["loss"]
 
 
 def _epoch(
-    model: nn.Module, data: Tensors, transform: Transform, stepper: torch.optim.Optimizer, batch_size: int
+    model: Callable,
+    data: Tensors | Pictures,
+    transform: Transform,
+    stepper: torch.optim.Optimizer,
+    batches: Iterator[torch.Tensor],
 ) -> float:
     total = torch.zeros((), device=device())
-    for batch in torch.randperm(len(data.labels)).to(device()).split(batch_size):
+    for batch in batches:
         with autocast():
-            loss = functional.cross_entropy(model(transform(data.images[batch])), data.labels[batch])
+            labels = data.labels[batch.to(device(), non_blocking=True)]
+            loss = functional.cross_entropy(model(transform(data.batch(batch))), labels)
         stepper.zero_grad()
         loss.backward()
         stepper.step()
@@ -93,13 +130,13 @@ def _snapshot(model: nn.Module, stepper: torch.optim.Optimizer) -> dict[str, Any
     }
 
 
-def _restore(saved: dict[str, Any], model: nn.Module, stepper: torch.optim.Optimizer) -> tuple[int, float]:
+def _restore(saved: dict[str, Any], model: nn.Module, stepper: torch.optim.Optimizer) -> dict[str, Any]:
     model.load_state_dict(saved["model"])
     stepper.load_state_dict(saved["optimiser"])
     torch.set_rng_state(saved["random"])
     if saved["cuda"] and torch.cuda.is_available():
         torch.cuda.set_rng_state(saved["cuda"][0])
-    return saved["epochs"], saved["loss"]
+    return saved
 
 
 def predict(model: nn.Module, data: Tensors, transform: Transform, batch_size: int = 256) -> np.ndarray:

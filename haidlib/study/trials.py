@@ -4,12 +4,15 @@ import copyreg
 import importlib
 import itertools
 import json
+import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,6 +22,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from ..cluster import SCHEDULER, connected
 from ..files import replacing
 from ..home import home
 from ..parallel import cores, in_order
@@ -27,6 +31,7 @@ from .hardware import device_name
 
 # By default glibc hands each batch's memory back to the system, which costs a third of the training time.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
+_alone = threading.RLock()  # torch has one random state for a whole process
 _checkpoints: ContextVar[Iterable[Path] | None] = ContextVar("checkpoints", default=None)
 
 
@@ -48,7 +53,8 @@ def run_trials(
 
     The function returns a dictionary. Its numbers go into the row, and its arrays are kept for
     `predictions`. A trial runs again only if its parameters, data or code have changed. Trials go to
-    `workers` local processes (by default one for each core, or one on a GPU), or to an `executor`.
+    `workers` local processes (by default one for each core, or one on a GPU), to an `executor`,
+    or to the Dask cluster that $HAID_SCHEDULER names.
     """
     code = fingerprint(function)
     calls = [dict(trial) | shared for trial in trials]
@@ -56,19 +62,23 @@ def run_trials(
     due = {folder: call for folder, call in zip(folders, calls, strict=True) if not (folder / "row.json").exists()}
     workers = min(len(due), workers or (1 if torch.cuda.is_available() else cores()))
     threads = max(1, cores() // max(workers, 1))
-    commit = _commit()
-    jobs = [(function, call, folder, commit, threads) for folder, call in due.items()]
+    (home() / "trials").mkdir(parents=True, exist_ok=True)
+    run = partial(_run, function, _commit())
     _send_torch_by_name()
     if executor:
-        list(in_order(executor, _run, jobs, len(jobs)))
+        list(in_order(executor, partial(run, None), due.items(), len(due)))
+    elif due and (address := os.environ.get(SCHEDULER)):
+        with connected(address, home() / "trials") as client:
+            cluster = client.get_executor(pure=False, resources=_resources(client.run(_worker_gpus)))
+            list(in_order(cluster, partial(run, None), due.items(), len(due)))
     elif workers > 1:
         pool = loky.ProcessPoolExecutor(workers, env=_KEEP_MEMORY)  # it can send what a notebook defines
         try:
-            list(in_order(pool, _run, jobs, len(jobs)))
+            list(in_order(pool, partial(run, threads), due.items(), len(due)))
         finally:
             pool.shutdown(kill_workers=True)
     else:
-        list(map(_run, jobs))
+        list(map(partial(run, threads), due.items()))
     return pd.DataFrame([json.loads((folder / "row.json").read_bytes()) for folder in folders])
 
 
@@ -76,6 +86,18 @@ def predictions(trial: str) -> dict[str, np.ndarray]:
     """The arrays that a trial returned, by the `trial` column of its row."""
     with np.load(_folder(trial) / "predictions.npz") as arrays:
         return dict(arrays)
+
+
+def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
+    """Keep a model's weights with the running trial. Outside a trial, do nothing."""
+    if checkpoint := next_checkpoint():
+        with replacing(checkpoint.with_name("weights.pt")) as file:
+            torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
+
+
+def weights(trial: str) -> dict[str, torch.Tensor]:
+    """The weights that a trial kept, by the `trial` column of its row."""
+    return torch.load(_folder(trial) / "weights.pt")
 
 
 def next_checkpoint() -> Path | None:
@@ -86,6 +108,21 @@ def next_checkpoint() -> Path | None:
 
 def _folder(trial: str) -> Path:
     return home() / "trials" / trial
+
+
+def _worker_gpus(dask_worker: Any) -> tuple[str | None, bool]:
+    """The GPU that a Dask worker trains on, and whether it has declared one."""
+    gpu = str(torch.cuda.get_device_properties(0).uuid) if torch.cuda.is_available() else None
+    return gpu, "GPU" in dask_worker.state.total_resources
+
+
+def _resources(workers: Mapping[str, tuple[str | None, bool]]) -> dict[str, int] | None:
+    """What a trial asks of the scheduler, so that it has a GPU to itself if there are any."""
+    declared = [gpu for gpu, has_declared in workers.values() if has_declared]
+    gpus = list(filter(None, declared or [gpu for gpu, _ in workers.values()]))
+    if gpus and (not declared or len(set(gpus)) < len(gpus)):
+        raise ValueError("start one worker for each GPU, with its own CUDA_VISIBLE_DEVICES and --resources GPU=1")
+    return {"GPU": 1} if declared else None
 
 
 def _send_torch_by_name() -> None:
@@ -105,10 +142,15 @@ def _commit() -> str:
         return "unknown"
 
 
-def _run(job: tuple[Callable, dict[str, Any], Path, str, int]) -> None:
-    function, call, folder, commit, threads = job
-    folder.mkdir(parents=True, exist_ok=True)
-    torch.set_num_threads(threads)
+def _run(function: Callable, commit: str, threads: int | None, job: tuple[Path, dict[str, Any]]) -> None:
+    with _alone:
+        _run_alone(function, commit, threads, *job)
+
+
+def _run_alone(function: Callable, commit: str, threads: int | None, folder: Path, call: dict[str, Any]) -> None:
+    folder.mkdir(exist_ok=True)
+    if threads:
+        torch.set_num_threads(threads)
     torch.manual_seed(call.get("seed", 0))
     token = _checkpoints.set(folder / f"checkpoint-{number}.pt" for number in itertools.count())
     start = time.perf_counter()

@@ -1,0 +1,23 @@
+"""Write a store as the authors' folders of SVG or PNG files."""
+
+import argparse
+
+from .options import add_worker_options, chosen, levels
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    parser.add_argument("store")
+    parser.add_argument("folder", help="gets <split>/<class>/<N>_shapes_mode<M>/<name>.svg")
+    parser.add_argument("--levels", type=levels, metavar="N,N", help="numbers of shapes (default: the store's)")
+    parser.add_argument("--format", type=str.lower, choices=["svg", "png"], default="svg")
+    parser.add_argument("--size", type=int, metavar="PIXELS", help="the longer side (default: each image's own)")
+    add_worker_options(parser)
+
+
+def main(options: argparse.Namespace) -> int:
+    """Write the files."""
+    from ..datasets import export
+
+    print(f"{options.folder}: {export(**chosen(options, 'store folder levels format size workers')):,} files")
+    return 0

@@ -1,0 +1,102 @@
+"""Writing a store as the authors' folders of files."""
+
+import io
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from os import PathLike
+from pathlib import Path, PurePosixPath
+
+from tqdm import tqdm
+
+from ..files import replacing
+from ..parallel import in_order
+from ..primitive.drawing import Drawing
+from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
+from ..primitive.saving import write
+from ..primitive.settings import parse_levels
+from . import authors
+from .filling import Workforce
+from .format import StoreError
+from .layout import Sample
+from .splits import lot
+from .store import Store
+
+_NAMES: tuple[Callable[[PurePosixPath], str], ...] = (  # each serves where those before it clash
+    lambda path: path.stem,
+    lambda path: path.name,
+    lambda path: f"{path.stem}-{lot('name', 0, ascii(path)).hex()[:12]}",
+)
+
+
+def export(
+    store: Store | str | PathLike[str],
+    folder: str | PathLike[str],
+    levels: int | Iterable[int] | None = None,
+    *,
+    format: str = "svg",
+    size: int | None = None,
+    workers: int | None = None,
+    fork: bool = False,
+    progress: bool = False,
+) -> int:
+    """Write each image at each level as "svg" or "png", and return the number of files.
+
+    `size` is as in `Drawing.render`. Called again, it resumes. It never replaces a file that holds something else.
+    """
+    store = store if isinstance(store, Store) else Store(store)
+    if format not in ("svg", "png"):
+        raise ValueError(f"the format is svg or png, not {format!r}")
+    if size is not None:
+        whole_number("size", size, 1, MAX_OUTPUT_SIZE)
+    rows = {level: store.rows(None, level) for level in (store.levels if levels is None else parse_levels(levels))}
+    samples, mode = store.samples(store.rows(None)), authors.mode_number(store.manifest.settings["mode"])
+    places = [
+        (_class_folder(Path(folder), sample), name) for sample, name in zip(samples, _names(samples), strict=True)
+    ]
+
+    def jobs() -> Iterator[dict[Path, Drawing]]:
+        for index, (parent, name) in enumerate(places):
+            yield {
+                parent / authors.level_folder(level, mode) / f"{name}.{format}": store[rows[level][index]][:level]
+                for level in rows
+            }
+
+    with Workforce(workers, fork=fork).pool() as (pool, count):
+        written = in_order(pool, partial(_write_all, size), jobs(), 4 * count)
+        return sum(tqdm(written, total=len(samples), unit="image", disable=not progress))
+
+
+def _class_folder(folder: Path, sample: Sample) -> Path:
+    parts = sample.split, sample.label or "unlabelled"
+    if any(part == ".." or Path(part).name != part for part in parts):
+        raise StoreError(f"the split or class of {sample.path} cannot be the name of a folder")
+    return folder.joinpath(*parts)
+
+
+def _names(samples: list[Sample]) -> list[str]:
+    """File names that differ within a class, even where case and the spelling of accents do not count."""
+    names = [""] * len(samples)
+    for naming in _NAMES:
+        keys = [
+            unicodedata.normalize("NFC", f"{sample.label}/{name}".casefold())
+            for sample, name in zip(samples, names, strict=True)
+        ]
+        counts = Counter(keys)
+        for index, key in enumerate(keys):
+            if not names[index] or counts[key] > 1:
+                names[index] = naming(PurePosixPath(samples[index].path))
+    return names
+
+
+def _write_all(size: int | None, files: dict[Path, Drawing]) -> int:
+    for path, drawing in files.items():
+        write(drawing, content := io.BytesIO(), path.suffix, size)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(path) as file:
+                file.write(content.getvalue())
+        elif path.read_bytes() != content.getvalue():
+            raise FileExistsError(f"{path} holds something else; export to a new folder")
+    return len(files)

@@ -1,0 +1,62 @@
+"""Seeded choices of images. They depend on names alone, and never on the order of files."""
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+from ..primitive.limits import whole_number
+from .layout import Sample
+
+Shares = str | Sequence[int]
+
+
+def split_settings(split: Shares | None, seed: int = 0) -> dict[str, Any]:
+    """What a store records of a split such as "8:1:1" or (9, 1)."""
+    if split is None:
+        return {}
+    text = split if isinstance(split, str) else ":".join(map(str, split))
+    if not re.fullmatch(r"0*[1-9]\d*(:0*[1-9]\d*){1,2}", text.replace(" ", "")):
+        raise ValueError(f"a split is train:test or train:val:test in whole numbers above 0, like 8:1:1, not {text!r}")
+    return {"split": list(map(int, text.split(":"))), "split_seed": whole_number("the split's seed", seed, 0, 2**64)}
+
+
+def lot(purpose: str, seed: int, name: str) -> bytes:
+    """A name's place in a random order. Accents count alike, however a file system spells them."""
+    return hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", f"{purpose}/{seed}/{name}"))).digest()
+
+
+def _shuffled_classes(samples: Iterable[Sample], purpose: str, seed: int) -> Iterable[list[Sample]]:
+    def place(sample: Sample) -> tuple[bytes, str]:
+        stem = sample.path.rpartition("/")[2].rpartition(".")[0]
+        return lot(purpose, seed, f"{sample.label}/{stem}"), sample.path
+
+    classes = defaultdict(list)
+    for sample in samples:
+        classes[sample.label].append(sample)
+    return (sorted(members, key=place) for members in classes.values())
+
+
+def divide(samples: Iterable[Sample], shares: Sequence[int], seed: int, kept: Mapping[str, str]) -> list[Sample]:
+    """Pool the images, and split each class. Those in `kept` stay in their split, and the others fill the gaps."""
+    held_out = dict(zip(("test", "val"), reversed(shares[1:]), strict=False))
+    divided = []
+    for members in _shuffled_classes(samples, "split", seed):
+        taken = Counter(kept.get(sample.path) for sample in members)
+        least = int(len(members) >= len(shares))
+        sizes = {name: max(least, round(len(members) * share / sum(shares))) for name, share in held_out.items()}
+        vacant = (name for name, size in sizes.items() for _ in range(size - taken[name]))
+        divided += [sample._replace(split=kept.get(sample.path) or next(vacant, "train")) for sample in members]
+    return sorted(divided)
+
+
+def subset(samples: Iterable[Sample], share: float, seed: int) -> set[Sample]:
+    """A share of each class, and at least one image of it. With one seed, a smaller share lies within a larger."""
+    if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
+        raise ValueError(f"share must be above 0 and at most 1, such as 0.2 for 20%, not {share!r}")
+    classes = _shuffled_classes(samples, "subset", seed)
+    return {sample for members in classes for sample in members[: max(1, round(share * len(members)))]}

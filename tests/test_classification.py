@@ -1,0 +1,136 @@
+from collections import Counter
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from helpers import cairo, psnr
+from PIL import Image
+from torch import nn
+from torchvision import models
+from torchvision.transforms import v2
+
+from haidlib import fit
+from haidlib.datasets import build
+from haidlib.study import classification, embedding
+from haidlib.study.augment import Augmentation, BatchRandAugment
+from haidlib.study.classification import Recipe, classify, summarise_curves
+from haidlib.study.hardware import device
+from haidlib.study.models import backbone, classifier
+from haidlib.study.pictures import Pictures
+from haidlib.study.training import Tensors, normalise, train
+from haidlib.study.trials import weights
+from haidlib.study.verbose_svg import primitive_style
+
+STANDARD = [0.5] * 3, [0.5] * 3
+
+
+def test_a_batch_gets_what_randaugment_gives_each_image(thumbnail):
+    image = torch.tensor(thumbnail).permute(2, 0, 1)
+    torch.manual_seed(0)
+    ours = Counter(one.numpy().tobytes() for one in BatchRandAugment(num_ops=1)(image.repeat(2000, 1, 1, 1)))
+    theirs = Counter(v2.RandAugment(num_ops=1)(image).numpy().tobytes() for _ in range(2000))
+    assert ours.keys() == theirs.keys() and len(ours) > 20
+    assert all(abs(ours[key] - count) < 6 * count**0.5 for key, count in theirs.items())
+    assert len({one.numpy().tobytes() for one in BatchRandAugment()(image.repeat(200, 1, 1, 1))}) > 100
+
+
+def test_each_image_has_its_own_crop_flip_and_erasing():
+    ramp = torch.arange(28, 228, dtype=torch.uint8).expand(3, 150, 200).to(device())
+    augment = Augmentation(32, normalise(*STANDARD))
+    augment.vary.num_ops = 0
+    torch.manual_seed(0)
+    batch = augment([ramp] * 400)[:, 0].cpu()
+    erased = (batch == 0).any((1, 2))
+    rising = (batch[:, 0, -1] > batch[:, 0, 0])[~erased]
+    assert 0.4 < erased.float().mean() < 0.6 and 0.38 < rising.float().mean() < 0.62
+    assert len(batch[~erased].mean((1, 2)).unique()) > 100
+
+
+def test_crops_come_from_the_images_own_resolution():
+    """Stripes of one pixel would not survive a copy at the size of the crops."""
+    stripes = np.zeros((200, 200, 3), np.uint8)
+    stripes[:, ::2] = 255
+    augment = Augmentation(100, normalise(*STANDARD))
+    augment.crop.scale, augment.vary.num_ops, augment.erase.p = (0.08, 0.1), 0, 0
+    assert augment(Pictures([(stripes, 0)]).batch(torch.tensor([0]))).std() > 0.4
+
+
+@pytest.mark.parametrize(
+    "free", [None, pytest.param(0, marks=pytest.mark.gpu), pytest.param(2**40, marks=pytest.mark.gpu)]
+)
+def test_pictures_keep_their_sizes_and_order(photo, monkeypatch, free):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free or 0, 0))
+    images = [(photo[: 5 + n % 7, n : 2 * n + 3], n) for n in range(130)]
+    pictures, order = Pictures(images), torch.tensor([129, 0, 64])
+    assert pictures.labels.tolist() == list(range(130)) and pictures.pixels.is_cuda == bool(free)
+    for index, image in zip(order, pictures.batch(order), strict=True):
+        assert image.device.type == device().type and np.array_equal(image.cpu().permute(1, 2, 0), images[index][0])
+
+
+@pytest.mark.gpu
+def test_randaugment_on_a_gpu_agrees_with_the_processor(thumbnail):
+    results = []
+    for place in "cpu", "cuda":
+        torch.manual_seed(0)
+        results.append(BatchRandAugment()(torch.tensor(thumbnail).permute(2, 0, 1).repeat(64, 1, 1, 1).to(place)).cpu())
+    assert (results[0].float() - results[1]).abs().mean() < 1
+
+
+def test_the_best_epoch_is_kept_and_the_rate_follows_the_schedule():
+    data, model = Tensors(torch.rand(10, 3).to(device()), torch.arange(10).to(device()) % 2), nn.Linear(3, 2)
+    scores, seen, rates = iter([1, 5, 2, 5, 0]), [], []
+
+    def validate():
+        seen.append(model.weight.detach().clone())
+        return next(scores)
+
+    def optimiser(parameters):
+        stepper = torch.optim.SGD(parameters, lr=2)
+        stepper.register_step_pre_hook(lambda stepper, *_: rates.append(stepper.param_groups[0]["lr"]))
+        return stepper
+
+    train(model, data, nn.Identity(), optimiser, epochs=5, batch_size=10, schedule="triangle", validate=validate)
+    assert torch.equal(model.weight, seen[1]) and not torch.equal(seen[1], seen[4])
+    assert rates == pytest.approx([1, 1.75, 1.25, 0.75, 0.25])
+
+
+def mean_colour(num_classes):
+    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(3, num_classes))
+
+
+@pytest.mark.parametrize("split", ["8:1:1", "9:1"])
+def test_a_curve_learns_and_is_tested_at_every_level(tmp_path, monkeypatch, split):
+    monkeypatch.setattr("haidlib.study.trials.cores", lambda: 1)
+    for colour in "red", "blue":
+        (tmp_path / "images" / colour).mkdir(parents=True)
+        for n in range(10):
+            Image.new("RGB", (20 + n, 20), colour).save(tmp_path / "images" / colour / f"{n}.png")
+    store = build(tmp_path / "images", tmp_path / "store", [1, 2], split=split)
+    trials = classification.curves([mean_colour], [1, "blurred", "raster"], [0, 1], [0.5], True)
+    rows = classify(store, trials, Recipe(size=16, epochs=6, batch_size=8, learning_rate=0.2))
+    assert (rows[["accuracy", "on_1", "on_2", "on_blurred", "on_raster"]] == 100).all(axis=None)
+    assert rows["validation"].notna().all() == (split == "8:1:1") and "2.weight" in weights(rows["trial"][0])
+    summary = summarise_curves(rows)
+    assert summary[["share", "seeds"]].to_numpy().tolist() == [[1, 2]] * 3 + [[0.5, 1]] * 2
+    assert summary["gain"].dropna().tolist() == [0, 0]
+
+
+def test_a_backbone_loads_into_torchvisions_model():
+    for name, head in ("resnet18", "fc"), ("mobilenet_v2", "classifier.1"):
+        result = models.get_model(name).load_state_dict(backbone(classifier(name, 7)), strict=False)
+        assert (result.missing_keys, result.unexpected_keys) == ([f"{head}.weight", f"{head}.bias"], [])
+
+
+def test_a_probe_is_never_asked_about_an_image_that_it_has_seen():
+    random = np.random.default_rng(0)
+    vectors, labels = random.normal(size=(100, 200)), random.integers(2, size=100)
+    twice = partial(embedding.probe, targets=np.tile(labels, 2), images=np.tile(np.arange(100), 2))
+    assert twice(np.tile(vectors, (2, 1))).mean() < 0.65
+    assert twice(np.tile(vectors + labels[:, None], (2, 1))).mean() == 1
+
+
+@pytest.mark.parametrize("mode", range(1, 9))
+def test_primitives_style_shows_the_same_picture(photo, mode):
+    drawing = fit(Image.fromarray(photo).resize((512, 340)), 30, mode, "primitive")
+    assert psnr(cairo(primitive_style(drawing)), drawing.render()) > 40
