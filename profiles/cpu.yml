@@ -1,3 +1,38 @@
-# Real data on two cores. CIFAR-10 is small enough to run in full.
+# Real data on two cores. CIFAR-10 is small enough to run in full. benchmarks/schedule.py chose the recipe.
+data:
+  miniimagenet: miniimagenet
+  classes: 20
+  caltech: caltech101
+  cifar10: cifar10
 cifar10:
   data: cifar10
+miniimagenet:
+  <<: &recipe
+    size: 64
+    epochs: 15
+    batch_size: 64
+    learning_rate: 0.003
+    schedule: triangle
+  data: miniimagenet
+  classes: 20
+  models: [resnet10, mobilenet_v2_0.35]
+  seeds: [0, 1, 2]
+  shares: [0.2, 0.4]
+  shares_for_all: false
+caltech:
+  <<: *recipe
+  data: caltech101
+  models: [resnet10]
+  shares: [1]
+modes:
+  <<: *recipe
+  data: miniimagenet
+  classes: 20
+  models: [resnet10]
+embeddings: &sample
+  data: imagewoof
+  images: 1000
+entropy: *sample
+filesize:
+  data: imagenet-samples
+  images: 100

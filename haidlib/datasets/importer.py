@@ -61,7 +61,7 @@ def import_svgs(
             return partial(Outcome, sample, problem="no original has its name, or several could be its own")
         return partial(_read, root, {level: runs[sample.path][level] for level in wanted}, rasters, sample, digest)
 
-    settings = {"levels": wanted, "mode": list(map(int, parse_mode(mode))), "effort": IMPORTED}
+    settings: dict[str, Any] = {"levels": wanted, "mode": list(map(int, parse_mode(mode))), "effort": IMPORTED}
     settings |= {"originals": bool(rasters)} | split_settings(split, split_seed)
     return fill(Path(store), settings, Images(rasters or root, samples), task, Workforce(**workforce))
 

@@ -142,6 +142,9 @@ class Store:
     def __len__(self) -> int:
         return self._firsts[-1]
 
+    def __iter__(self) -> Iterator[Drawing]:
+        return (self[row] for row in range(len(self)))
+
     def __getitem__(self, row: int) -> Drawing:
         row = range(len(self))[row]
         shard = bisect_right(self._firsts, row) - 1

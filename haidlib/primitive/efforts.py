@@ -1,6 +1,6 @@
 """The efforts: which rules the search follows, and how many candidates it may score."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Budget(NamedTuple):
@@ -23,12 +23,14 @@ class Effort(NamedTuple):
     mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
     alone: tuple[float, ...]  # and on its own
     late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
-    doubt: float  # a kind is tried if this share of its last gain would win
+    late_mixed: tuple[float, ...]  # takes the place of `mixed` there
+    doubt: tuple[float, float]  # a kind is tried if this share of its last gain would win: at first, and late
 
     def scaled(self, factor: float) -> "Effort":
         """The same effort with `factor` times the candidates."""
-        mixed, alone = (tuple(float(share * factor) for share in shares) for shares in (self.mixed, self.alone))
-        return self._replace(mixed=mixed, alone=alone)
+        names = "mixed", "alone", "late_mixed"
+        shares: dict[str, Any] = {name: tuple(float(share * factor) for share in getattr(self, name)) for name in names}
+        return self._replace(**shares)
 
 
 # The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.
@@ -41,7 +43,8 @@ EFFORTS = {
         mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
         alone=(1.0, 2.0, 2.0, 1.5, 2.0, 6.0, 1.5, 2.0),
         late=1.5,
-        doubt=0.85,
+        late_mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
+        doubt=(0.85, 0.85),
     ),
     "primitive": Effort(
         primitive=True,
@@ -51,6 +54,7 @@ EFFORTS = {
         mixed=(1.2, 0.35, 0.4, 0.6, 0.8, 2.2, 1.1, 1.2),
         alone=(1.15, 1.0, 1.2, 1.0, 1.2, 2.5, 1.2, 1.3),
         late=1.0,
-        doubt=0.4,
+        late_mixed=(1.0, 0.11, 0.3, 0.2, 0.35, 2.2, 0.5, 0.7),  # Primitive seldom finds rectangles of one pixel
+        doubt=(0.4, 0.8),
     ),
 }

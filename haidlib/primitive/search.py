@@ -69,6 +69,9 @@ def search(
     state = states[0]
     refresh_all(canvas, scorer.rules)
     for index in range(len(shapes)):
+        if state.placed >= _LATE and len(kinds) > 1:
+            for number, share in enumerate(effort.late_mixed):
+                state.shares[number + 1] = share
         kind = _choose(kinds, scorer, effort, state)
         _polish(kind, scorer, effort, state)
         area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
@@ -110,7 +113,7 @@ def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) ->
         for other in kinds:
             if not tried >> other & 1 and (kind < 0 or state.promise[other] < state.promise[kind]):
                 kind = other
-        if effort.doubt * state.promise[kind] >= best:
+        if effort.doubt[int(state.placed >= _LATE)] * state.promise[kind] >= best:
             break
         tried |= 1 << kind
         state.promise[kind] = _explore(kind, scorer, effort, state)

@@ -37,7 +37,7 @@ class Settings:
     def version(self) -> int:
         """The generator's version for these settings. Raise it whenever they come to give another drawing."""
         effort = self.effort if isinstance(self.effort, Effort) else EFFORTS[self.effort]
-        return 2 if effort.primitive and {Kind.RECTANGLE, Kind.ELLIPSE} & set(self.mode) else 1
+        return 2 if effort.primitive and (len(self.mode) > 1 or self.mode[0] in (Kind.RECTANGLE, Kind.ELLIPSE)) else 1
 
 
 def parse_levels(shapes: int | Iterable[int]) -> list[int]:

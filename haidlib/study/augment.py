@@ -1,6 +1,7 @@
 """The paper's augmentation, from torchvision, with each image of a batch drawing its own lots."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import torch
 from torchvision.transforms import v2
@@ -12,24 +13,23 @@ class BatchRandAugment(v2.RandAugment):
     """`RandAugment` for each image on its own. Those that drew the same operation go through it together."""
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
-        """Change a uint8 batch in place."""
+        """The changed copy of a uint8 batch."""
+        choices = []  # each operation twice: with both signs, or with the same
+        for name, (scale, signed) in self._AUGMENTATION_SPACE.items():
+            magnitudes = scale(self.num_magnitude_bins, *images.shape[2:])
+            magnitude = 0.0 if magnitudes is None else float(magnitudes[self.magnitude])
+            choices += [(name, magnitude), (name, -magnitude if signed else magnitude)]
+        first = torch.tensor([choices.index(choice) for choice in choices])
         for _ in range(self.num_ops):
-            operations, negative = (
-                torch.randint(len(self._AUGMENTATION_SPACE), [len(images)]),
-                torch.rand(len(images)) < 0.5,
-            )
-            for number, (name, (scale, signed)) in enumerate(self._AUGMENTATION_SPACE.items()):
-                magnitudes = scale(self.num_magnitude_bins, *images.shape[2:])
-                magnitude = 0.0 if magnitudes is None else float(magnitudes[self.magnitude])
-                drew = operations == number
-                groups = (
-                    [(magnitude, drew & ~negative), (-magnitude, drew & negative)] if signed else [(magnitude, drew)]
-                )
-                for amount, members in groups:
-                    if len(rows := members.nonzero()[:, 0].to(images.device, non_blocking=True)):
-                        images[rows] = self._apply_image_or_video_transform(
-                            images[rows], name, amount, self.interpolation, self._fill
-                        )
+            drawn, order = first[torch.randint(len(choices), [len(images)])].sort(stable=True)
+            order = order.to(images.device, non_blocking=True)
+            groups = images.index_select(0, order).split(drawn.bincount(minlength=len(choices)).tolist())
+            changed = [
+                self._apply_image_or_video_transform(group, *choice, self.interpolation, self._fill)
+                for group, choice in zip(groups, choices, strict=True)
+                if len(group)
+            ]
+            images = torch.cat(changed).index_select(0, order.argsort())
         return images
 
 
@@ -41,8 +41,10 @@ class Augmentation:
         self.vary, self.standardise, self.erase = BatchRandAugment(), standardise, v2.RandomErasing(inplace=True)
 
     def __call__(self, images: Sequence[torch.Tensor]) -> torch.Tensor:
-        batch = self.vary(torch.stack([self.flip(self.crop(image)) for image in images]))
-        batch = self.standardise(batch).contiguous(memory_format=torch.channels_last)
-        for image in batch:
-            self.erase(image)
+        flips, erasures = (torch.rand(len(images)).lt(step.p).tolist() for step in (self.flip, self.erase))
+        crops = (self.crop.transform(image, self.crop.make_params([image])) for image in images)
+        batch = torch.stack([crop.flip(2) if flip else crop for crop, flip in zip(crops, flips, strict=True)])
+        batch = self.standardise(self.vary(batch)).contiguous(memory_format=torch.channels_last)
+        for image in compress(batch, erasures):
+            self.erase.transform(image, self.erase.make_params([image]))
         return batch

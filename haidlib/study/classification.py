@@ -13,6 +13,7 @@ from torchvision.transforms import v2
 from ..datasets import HAID, Store
 from .augment import Augmentation
 from .costs import Work
+from .hardware import device_name
 from .intervals import Level, resampled_means, summarise, tabulate
 from .models import Model, backbone, classifier
 from .pictures import Pictures
@@ -92,8 +93,9 @@ def train_and_test(
     keep_weights(backbone(network))
     tested = dict.fromkeys([*store.levels, *(["blurred", "raster"] if store.has_originals else []), level])
     answers = {n: predict(network, to_device(images_at(store, n, split, *centre)), standardise) for n in tested}
-    row = {"accuracy": _percent(answers[level] == targets), "validation": validate() if validation else None}
-    row |= {"loss": round(loss, 4)} | {f"on_{n}": _percent(answer == targets) for n, answer in answers.items()}
+    row: dict[str, Any] = {"accuracy": _percent(answers[level] == targets)}
+    row |= {"validation": validate() if validation else None, "loss": round(loss, 4), "device": device_name(network)}
+    row |= {f"on_{n}": _percent(answer == targets) for n, answer in answers.items()}
     return row | {"predicted": answers[level], "correct": answers[level] == targets}
 
 

@@ -140,7 +140,7 @@ def _step_cost(work: Work) -> tuple[float, float, float]:
         saved.clear()
         start = time.perf_counter()
         with torch.set_grad_enabled(work.trains), torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
-            with autocast():
+            with autocast(network):
                 total = network(images)[0].sum()
             if work.trains:
                 total.backward()

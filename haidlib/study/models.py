@@ -22,7 +22,7 @@ def three_convolutions(num_classes: int, size: int = 32) -> nn.Module:
 
 
 def resnet10(num_classes: int, width: int = 32) -> nn.Module:
-    """A ResNet for processors: one basic block in each stage, half as wide, and a stem for small images."""
+    """A ResNet for processors: one basic block in each stage, half as wide, and a stem without pooling."""
 
     def stage(before: int, after: int) -> nn.Module:
         return BasicBlock(
@@ -30,7 +30,7 @@ def resnet10(num_classes: int, width: int = 32) -> nn.Module:
         )
 
     layers = OrderedDict[str, nn.Module](
-        stem=nn.Sequential(nn.Conv2d(3, width, 4, 4, bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)),
+        stem=nn.Sequential(nn.Conv2d(3, width, 7, 4, 3, bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)),
         layer1=BasicBlock(width, width),
         **{f"layer{n + 2}": stage(width * 2**n, width * 2 ** (n + 1)) for n in range(3)},
         pool=nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten()),

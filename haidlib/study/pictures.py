@@ -21,7 +21,8 @@ class Pictures:
             pairs = (dataset[index] for index in range(start, min(start + _CHUNK, len(dataset))))
             return [(np.asarray(image), label) for image, label in pairs]
 
-        self.shapes, self.starts, labels, count = [], [0], [], torch.get_num_threads()
+        labels: list[int] = []
+        self.shapes, self.starts, count = [], [0], torch.get_num_threads()
         home().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=home()) as file, threads(count) as pool:
             for chunk in in_order(pool, render, range(0, len(dataset), _CHUNK), 2 * count):

@@ -104,7 +104,7 @@ def _given(store: Store, wanted: dict[str, Any], classes: int) -> Store:
 
 def _known_splits(images: Images) -> dict[str, str]:
     """The splits in other stores of these images, so that all agree even after the folder has grown."""
-    known = {}
+    known: dict[str, str] = {}
     for folder in sorted((home() / "stores").glob("*")) if images.split else ():
         with suppress(StoreError):
             manifest = Manifest.read(folder)

@@ -102,17 +102,17 @@ def train(
 
 
 def _epoch(
-    model: Callable,
+    model: Any,
     data: Tensors | Pictures,
     transform: Transform,
     stepper: torch.optim.Optimizer,
     batches: Iterator[torch.Tensor],
 ) -> float:
-    total = torch.zeros((), device=device())
+    total, precision = torch.zeros((), device=device()), autocast(model)
     for batch in batches:
-        with autocast():
-            labels = data.labels[batch.to(device(), non_blocking=True)]
-            loss = functional.cross_entropy(model(transform(data.batch(batch))), labels)
+        images, labels = transform(data.batch(batch)), data.labels[batch.to(device(), non_blocking=True)]
+        with precision:
+            loss = functional.cross_entropy(model(images), labels)
         stepper.zero_grad()
         loss.backward()
         stepper.step()
@@ -142,5 +142,5 @@ def _restore(saved: dict[str, Any], model: nn.Module, stepper: torch.optim.Optim
 def predict(model: nn.Module, data: Tensors, transform: Transform, batch_size: int = 256) -> np.ndarray:
     """The class that the model gives each image."""
     model.eval()
-    with torch.inference_mode(), autocast():
+    with torch.inference_mode(), autocast(model):
         return torch.cat([model(transform(batch)).argmax(1) for batch in data.images.split(batch_size)]).cpu().numpy()

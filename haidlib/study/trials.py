@@ -161,7 +161,7 @@ def _run_alone(function: Callable, commit: str, threads: int | None, folder: Pat
     seconds = round(time.perf_counter() - start, 1)
     arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
     row = call | {name: value for name, value in result.items() if name not in arrays}
-    row |= {"seconds": seconds, "device": device_name(), "commit": commit, "trial": folder.name}
+    row |= {"seconds": seconds, "device": row.get("device") or device_name(), "commit": commit, "trial": folder.name}
     with replacing(folder / "predictions.npz") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
     with replacing(folder / "row.json") as file:
