@@ -4,11 +4,14 @@ import argparse
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
 from common import linked, report, seconds, spread
 from PIL import Image
 
 from haidlib.datasets import Store, build, export, import_svgs
+from haidlib.primitive import growth
 from haidlib.primitive.drawing import scaled
 
 IMAGENET = 1_281_167 + 50_000
@@ -21,10 +24,15 @@ def pillow(paths: list[Path]) -> None:
         image.resize(scaled(image.size, min(256, max(image.size))), Image.Resampling.BILINEAR)
 
 
-def build_anew(source: Path, level: int, **settings: object) -> int:
-    """Build a store, and return its size."""
-    with tempfile.TemporaryDirectory() as folder:
-        return build(source, folder, level, workers=1, **settings).bytes
+def all_but_the_search(source: Path) -> float:
+    """The seconds of a whole build, less those in the search kernel."""
+    search, searching = growth.search, []
+
+    def timed(*arguments: object) -> None:
+        searching.append(seconds(partial(search, *arguments), 1))
+
+    with tempfile.TemporaryDirectory() as folder, patch.object(growth, "search", timed):
+        return seconds(partial(build, source, folder, workers=1), 1) - sum(searching)
 
 
 def main() -> None:
@@ -35,9 +43,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, paths = Path(scratch), spread(photos, 1000)
         source = linked(paths, folder / "many")
-        # One circle takes next to no search, but all the preparation for it.
-        calls = partial(build_anew, source, 1, mode="circle"), partial(pillow, paths)
-        ours, theirs = (1000 * seconds(call, 3) / len(paths) for call in calls)
+        pairs = [(all_but_the_search(source), seconds(partial(pillow, paths), 1)) for _ in range(3)]
+        ours, theirs = (1000 * median(times) / len(paths) for times in zip(*pairs, strict=True))
         report(
             "overhead", [{"ours_ms": round(ours, 2), "pillow_ms": round(theirs, 2), "ratio": round(ours / theirs, 2)}]
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from common import cairo, linked, report, spread
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, RandomSampler
 
 from haidlib.datasets import HAID, Store, build, export
 from haidlib.datasets.format import Manifest
@@ -24,7 +24,7 @@ from haidlib.datasets import HAID
 HAID(sys.argv[1], 100, size=32)[0]
 memory = lambda: psutil.Process().memory_info().rss / 1e6
 before, start = memory(), time.perf_counter()
-data = HAID(sys.argv[2], 100, size=32, transform=numpy.array)
+data = HAID(sys.argv[2], 100, size=32, transform=lambda image: numpy.array(image.resize((32, 32))))
 opened, used = time.perf_counter() - start, []
 for batch in torch.utils.data.DataLoader(data, 250, sampler=numpy.random.randint(len(data), size=50_000)):
     used.append(memory() - before)
@@ -72,12 +72,12 @@ class Files(Dataset):
         return square(cairo(self.paths[index].read_text())), 0
 
 
-def rate(dataset: Dataset, method: str, epochs: int) -> float:
+def rate(dataset: Dataset, method: str, count: int) -> float:
     """Images a second with two workers, once they have started."""
-    loader = DataLoader(dataset, BATCH, True, num_workers=2, multiprocessing_context=method, persistent_workers=True)
-    list(loader)
-    start = time.perf_counter()
-    return sum(len(images) for _ in range(epochs) for images, _ in loader) / (time.perf_counter() - start)
+    sampler = RandomSampler(dataset, num_samples=count + 2 * BATCH)
+    loader = DataLoader(dataset, BATCH, sampler=sampler, num_workers=2, multiprocessing_context=method)
+    moments = [time.perf_counter() for _ in loader]
+    return count / (moments[-1] - moments[1])
 
 
 def main() -> None:
@@ -91,8 +91,8 @@ def main() -> None:
         for level in store.levels:
             export(store, folder / str(level), level, size=SIZE)
             for method in "fork", "spawn":
-                ours = rate(HAID(store, level, transform=square, size=SIZE), method, 8)
-                theirs = rate(Files(folder / str(level)), method, 1)
+                ours = rate(HAID(store, level, transform=square, size=SIZE), method, 8192)
+                theirs = rate(Files(folder / str(level)), method, 128 if level > 100 else 512)
                 rates = {"ours_a_second": round(ours), "cairosvg_a_second": round(theirs)}
                 rows.append({"shapes": level, "workers": method} | rates | {"speed_up": round(ours / theirs, 1)})
         report("loader", rows)

@@ -31,7 +31,9 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level"}}
 if record:
     first = claims.drawings(record.summary.query("share == 1")).groupby("model", sort=False).last().iloc[0]
-    curves.plot_curves(record.summary, f"At {first.level} shapes, the gap to raster is {first.gap:.1f} points")
+    curves.plot_curves(
+        record.summary, f"At {first.level} shapes, {first['rise']:.0f} points more are right than at the lowest level"
+    )
     curves.show_curves(record.summary)
 
 # %% [markdown]

@@ -86,6 +86,7 @@ if record:
 # %% tags=["parameters"]
 data = "demo-photos"  # a name from `haid data`, any folder of images, or a store with its originals
 images = 1000  # a seeded choice
+least_side = 0  # in pixels; smaller images are not chosen
 levels = [10, 30, 50, 100, 500, 1000]
 mode = "0"
 effort = "primitive"
@@ -98,7 +99,7 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts, sample_of
 from haidlib.study.trials import grid, predictions, run_trials
 
-source = Source(data, sorted(set(levels)), mode, effort, images=images)
+source = Source(data, sorted(set(levels)), mode, effort, images=images, least_side=least_side)
 plan = Plan([source], [{"images": images, "one trial for each": "image, of a few seconds"}])
 
 # %% [markdown]
@@ -123,8 +124,8 @@ def encoded(image, codec, quality=75):
 
 def within(original, codec, budget):
     """The file of least error within so many bytes, and that error. None if there is no such file."""
-    files = []
-    for small in (original.reduce(factor) for factor in (32, 16, 8, 4, 2, 1)):
+    files, sizes = [], [(-(-original.width // n), -(-original.height // n)) for n in (32, 16, 8, 4, 2, 1)]
+    for small in (original.resize(size, Image.Resampling.BOX) for size in sizes):
         qualities = range(5, 100, 5)
         fitting = bisect_right(qualities, budget, key=lambda quality, small=small: len(encoded(small, codec, quality)))
         if not fitting:
@@ -141,6 +142,7 @@ def within(original, codec, budget):
 
 # %%
 import gzip
+from importlib.metadata import version
 
 import cairosvg
 import vtracer
@@ -150,7 +152,7 @@ from haidlib.datasets.format import pack
 from haidlib.study.verbose_svg import primitive_style
 
 
-def write_all(store, image, levels, tracing):
+def write_all(store, image, levels, tracing, writers):
     original = store.original(row := store.rows(None)[image])
     traced = vtracer.convert_raw_image_to_svg(encoded(original, "BMP"), "bmp", **tracing).encode()
     files = {
@@ -170,11 +172,12 @@ def write_all(store, image, levels, tracing):
 
 store = source.store()
 tracing = {"filter_speckle": speckle, "color_precision": colour_precision, "layer_difference": gradient_step}
-rows = run_trials(write_all, grid(image=sample_of(store, images)), store=store, levels=source.levels, tracing=tracing)
+# Trials are remembered, so they are told what would make them stale.
+writers = [version("vtracer"), version("pillow"), len(store[0].to_svg()), len(pack(store[0]))]
+shared = {"store": store, "levels": source.levels, "tracing": tracing, "writers": writers}
+rows = run_trials(write_all, grid(image=sample_of(store, images)), **shared).drop(columns=list(shared))
 
 # %% mystnb={"image": {"alt": "Error against file size in the run just executed"}}
-from importlib.metadata import version
-
 from haidlib.study.intervals import resampled_means, tabulate
 
 names = predictions(rows["trial"][0])["names"]
@@ -189,9 +192,7 @@ summary = summary.assign(images=np.isfinite(found[:, 0]).sum(1)).query("images >
 settings = (
     f"{version('vtracer')}: speckle {speckle}, colour precision {colour_precision}, gradient step {gradient_step}"
 )
-run = Run(
-    "filesize", rows.drop(columns=["store", "levels", "tracing"]), summary, facts(data, store) | {"vtracer": settings}
-)
+run = Run("filesize", rows, summary, facts(data, store) | {"vtracer": settings})
 run.save()
 
 show(summary)

@@ -40,23 +40,26 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level and share, beside the paper's"}}
 if record:
     first = claims.drawings(record.summary.query("share == 1")).groupby("model", sort=False).last().iloc[0]
-    title = f"At {first.level:,} shapes, {first.name} reaches {first.ratio:.0f}% of its raster accuracy"
+    title = f"At {first.level:,} shapes, {first.name} gets {first.accuracy:.0f}% right"
+    title += f": {first.ratio:.0f}% of its raster accuracy" if first.ratio > 0 else ""
     curves.plot_curves(record.summary, title, published.MINIIMAGENET)
     curves.show_curves(record.summary, published.MINIIMAGENET)
 
 # %% [markdown]
 # Accuracy is in percent, with 95% intervals from resampling test images and seeds. Where there is one seed, the
 # interval leaves out the noise of training. The paper's numbers are for its own networks and 100 classes, so compare
-# the shapes of the curves, and not their heights.
+# the shapes of the curves, and not their heights. Every share gets the same epochs, as in the paper, so a smaller one
+# also gets fewer steps. With a short schedule, that is part of what more data gains.
 #
 # ## Beyond the paper: training at one level, testing at another
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by training level and test level"}}
 if record:
     matrix = curves.matrix(record.rows)
-    top = claims.drawings(record.summary)["level"].max()
-    found = f"Trained on {top:,} shapes, it gets {matrix.loc[top, 'raster']:.0f}% of photographs right"
-    curves.plot_matrix(record.rows, f"{found};\ntrained on photographs, {matrix.loc['raster', 'raster']:.0f}%")
+    other, last = matrix.index[matrix.index != "blurred"][-2:]
+    found = f"{matrix.loc[other, last]:.0f}% right if trained on {plots.level_name(other)}"
+    title = f"Tested on {plots.level_name(last)}, it gets {matrix.loc[last, last]:.0f}% right if trained on the same,"
+    curves.plot_matrix(record.rows, f"{title}\nand {found}")
 
 # %% [markdown]
 # ## How the recorded run departs from the paper

@@ -36,3 +36,4 @@ entropy: *sample
 filesize:
   data: imagenet-samples
   images: 100
+  least_side: 224

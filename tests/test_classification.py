@@ -95,6 +95,13 @@ def test_the_best_epoch_is_kept_and_the_rate_follows_the_schedule():
     assert rates == pytest.approx([1, 1.75, 1.25, 0.75, 0.25])
 
 
+@pytest.mark.parametrize(("count", "sizes"), [(65, [32, 33]), (70, [32, 32, 6]), (1, [1])])
+def test_a_tiny_last_batch_joins_the_one_before(count, sizes):
+    data, seen = Tensors(torch.rand(count, 3).to(device()), torch.zeros(count, dtype=int).to(device())), []
+    train(nn.Linear(3, 2), data, lambda x: seen.append(len(x)) or x, torch.optim.SGD, epochs=1, batch_size=32)
+    assert seen == sizes
+
+
 def mean_colour(num_classes):
     return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(3, num_classes))
 

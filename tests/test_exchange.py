@@ -100,6 +100,12 @@ def test_originals_are_found_by_name_and_class(release, tmp_path):
         drawn(store.folder, [10], mode=0)
 
 
+def test_a_namesake_in_another_class_is_not_an_original(release, tmp_path):
+    (tmp_path / "originals/n01/x.JPEG").unlink()
+    store = import_svgs(release, tmp_path / "store", originals=tmp_path / "originals")
+    assert (list(store.manifest.left_out), store.path(store.rows("train")[0])) == (["train/n01/x.svg"], "n02/x.JPEG")
+
+
 @pytest.mark.parametrize("content", [None, "<svg", "a longer run"])
 def test_an_image_with_a_bad_file_is_left_out_of_every_level_until_it_is_mended(release, tmp_path, capsys, content):
     file, command = release / "train/n01/10_shapes_mode0/x.svg", ["import", str(release), str(tmp_path / "store")]

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from haidlib.cli import main
 from haidlib.datasets import HAID, Store, StoreError, build
@@ -90,6 +91,15 @@ def test_a_notebook_takes_an_untidy_folder_of_classes(make_images):
     store = drawn(folder, [2])
     assert (store.classes, list(store.manifest.left_out)) == (["crème brûlée", "tart"], ["tart/broken.jpg"])
     assert (len(store), store.splits) == (13, ["test", "train", "val"])
+
+
+def test_a_choice_of_images_is_nested_and_can_pass_over_small_ones(make_images):
+    folder = make_images(names(a=6, b=6))
+    few, more = (set(splits_of(drawn(folder, [1], images=count))) for count in (3, 8))
+    assert len(few) == 3 and few < more
+    Image.new("RGB", (40, 10)).save(folder / min(few))
+    large = set(splits_of(drawn(folder, [1], images=3, least_side=20)))
+    assert len(large) == 3 and few - large == {min(few)}
 
 
 def test_the_stores_of_one_folder_agree_after_it_has_grown(make_images):

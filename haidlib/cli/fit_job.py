@@ -141,7 +141,7 @@ class Job:
     def _draw(self, source: Image.Image) -> Drawing:
         names = "effort", "seed", "resolution", "size", "target_error", "max_bytes"
         shared = {name: getattr(self.options, name) for name in names}
-        drawing, wanted = self.start, self.levels[0]
+        drawing = self.start
         for stage in self.stages:
             count = stage.steps * (1 + stage.repeat)
             drawing = fit(
@@ -154,8 +154,6 @@ class Job:
                 weights=self.weights,
                 **shared,
             )
-            if len(drawing) < (wanted := wanted + count):
-                break
         assert drawing is not None
         return drawing
 

@@ -72,9 +72,10 @@ def _match(drawn: list[Sample], folder: Path) -> dict[str, str]:
     for path in image_paths(folder):
         for name in PurePosixPath(path).stem, PurePosixPath(path).name:
             named[name].append(path)
-    matches = {}
+    matches, labels = {}, {sample.label for sample in drawn}
     for sample in drawn:
-        paths = named[PurePosixPath(sample.path).stem]
+        folders = {path: set(path.split("/")[:-1]) for path in named[PurePosixPath(sample.path).stem]}
+        paths = [path for path, names in folders.items() if sample.label in names or not names & labels]
         for part in sample.label, sample.split:
             paths = [path for path in paths if part in path.split("/")] or paths
         if len(paths) == 1:

@@ -5,6 +5,7 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import lru_cache
 from os import PathLike
 from typing import IO
 
@@ -188,9 +189,11 @@ def _from_deep_grey(image: Image.Image) -> Image.Image:
 
 def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
     try:
-        return (
-            ImageCms.profileToProfile(image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
-            or image
-        )
+        return _srgb_transform(profile, image.mode).apply(image)
     except ImageCms.PyCMSError:  # viewers, too, ignore a profile that is damaged or does not fit
         return image
+
+
+@lru_cache(32)  # a data set has few profiles, and building one takes as long as decoding an image
+def _srgb_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
+    return ImageCms.buildTransform(io.BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB")

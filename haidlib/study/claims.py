@@ -67,7 +67,7 @@ def rises(summary: pd.DataFrame, what: str = "accuracy", unit: str = " points", 
         return Verdict("not run", "it takes two levels")
     top, falls = drawn.iloc[-1], drawn[drawn["step_high"] < 0]["level"]
     reason = (
-        f"from {drawn['level'].iloc[0]} to {top.level:,} shapes, {what} gains {interval(top, 'rise', unit, digits)}"
+        f"from {drawn['level'].iloc[0]} to {top.level:,.0f} shapes, {what} gains {interval(top, 'rise', unit, digits)}"
     )
     reason += f", but it clearly falls at {falls.iloc[0]:,}" if len(falls) else ", and no step is clearly down"
     return _decide(top.rise_low > 0, top.rise_high < 0 or len(falls) > 0, reason)
@@ -87,7 +87,9 @@ def near_parity(summary: pd.DataFrame, levels: tuple[int, ...] = (500, 1000)) ->
     sees_detail = "blurred" in rows.index and rows.loc["blurred", "gap_low"] > 0
     if "blurred" in rows.index:
         reason += f"; blurring costs {interval(rows.loc['blurred'], 'gap', ' points')}"
-    reason += "" if sees_detail else ", so the run has not shown that it can see detail"
+        reason += "" if sees_detail else ", so the run has not shown that it can see detail"
+    else:
+        reason += "; the blurred control was not run"
     return _decide(
         (top["ratio_low"] >= NEAR_PARITY).all() and sees_detail, (top["ratio_high"] < NEAR_PARITY).any(), reason
     )
@@ -99,7 +101,7 @@ def more_data_helps(summary: pd.DataFrame) -> Verdict:
     if "gain" not in drawn or drawn["gain"].isna().any():
         return Verdict("not run", "it takes a smaller share of the data")
     least = drawn.loc[drawn["gain_low"].idxmin()]
-    reason = f"against the smallest share, all the data gains least at {least.level:,} shapes: "
+    reason = f"against the smallest share, with one seed, all the data gains least at {least.level:,} shapes: "
     return _decide(least.gain_low > 0, (drawn["gain_high"] < 0).any(), reason + interval(least, "gain", " points"))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 from PIL import Image, ImageFilter
+from torch import nn
 from torchvision.transforms import v2
 
 from ..datasets import HAID, Store
@@ -15,7 +16,7 @@ from .augment import Augmentation
 from .costs import Work
 from .hardware import device_name
 from .intervals import Level, resampled_means, summarise, tabulate
-from .models import Model, backbone, classifier
+from .models import Model, backbone, builder, classifier
 from .pictures import Pictures
 from .training import normalise, predict, to_device, train
 from .trials import grid, keep_weights, predictions, run_trials
@@ -64,16 +65,16 @@ def held_out(store: Store) -> str:
 
 
 def train_and_test(
-    store: Store, model: Model, level: Level, share: float, seed: int, **settings: Any
+    store: Store, build: Callable[..., nn.Module], level: Level, share: float, seed: int, **recipe: Any
 ) -> dict[str, Any]:
     """One trial. Its row has the `accuracy` at its own level and `on_<level>` each, and it keeps its backbone."""
-    recipe, split = Recipe(**settings), held_out(store)
-    centre, standardise = (v2.Resize(recipe.size), v2.CenterCrop(recipe.size)), normalise([0.5] * 3, [0.5] * 3)
+    size, split = recipe["size"], held_out(store)
+    centre, standardise = (v2.Resize(size), v2.CenterCrop(size)), normalise([0.5] * 3, [0.5] * 3)
     targets = store.labels[store.rows(split)]
     training = Pictures(images_at(store, level, "train", share=share, seed=seed))
     validation = to_device(images_at(store, level, "val", *centre)) if {"val", "test"} <= set(store.splits) else None
     torch.manual_seed(seed)
-    network = classifier(model, len(store.classes))
+    network = build(num_classes=len(store.classes))
 
     def validate() -> float:
         assert validation
@@ -82,13 +83,10 @@ def train_and_test(
     loss = train(
         network,
         training,
-        recipe.augmentation(recipe.size, standardise),
-        partial(torch.optim.AdamW, lr=recipe.learning_rate, fused=True),
-        epochs=recipe.epochs,
-        batch_size=recipe.batch_size,
-        schedule=recipe.schedule,
+        recipe["augmentation"](size, standardise),
+        partial(torch.optim.AdamW, lr=recipe["learning_rate"], fused=True),
         validate=validate if validation else None,
-        compiled=recipe.compiled,
+        **{name: recipe[name] for name in ("epochs", "batch_size", "schedule", "compiled")},
     )
     keep_weights(backbone(network))
     tested = dict.fromkeys([*store.levels, *(["blurred", "raster"] if store.has_originals else []), level])
@@ -127,7 +125,9 @@ def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) 
     if len(store.classes) < 2:
         raise ValueError(f"{store.originals} has no class folders")
     possible = [trial for trial in trials if store.has_originals or not isinstance(trial["level"], str)]
-    return run_trials(train_and_test, possible, store=store, **recipe._asdict()).drop(columns=["store", "augmentation"])
+    calls = [{**trial, "build": builder(trial["model"])} for trial in possible]
+    rows = run_trials(train_and_test, calls, store=store, **recipe._asdict())
+    return rows.drop(columns=["store", "build", "augmentation"])
 
 
 def correct(rows: pd.DataFrame) -> dict[Level, np.ndarray]:

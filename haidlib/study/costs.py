@@ -101,7 +101,7 @@ def _measure(source: Source) -> _Data:
             store: Store = source.store()
             width, height = store.drawing(0, 0).size
             return _Data(len(store.rows(None)), 3 * width * height * len(store.rows(None)), 0, 0)
-        root, samples, _ = choose(source.data, source.classes, source.images)
+        root, samples, _ = choose(source.data, source.classes, source.images, source.least_side)
         count, images = len(samples), [root / sample.path for sample in list(samples)[:: len(samples) // _SAMPLED + 1]]
     except (OSError, ValueError) as error:
         count, size = _USUAL.get(source.data, (0, (32, 32)))

@@ -48,11 +48,16 @@ MODELS: dict[str, Callable[..., nn.Module]] = {
 }
 
 
-def classifier(model: Model, classes: int) -> nn.Module:
-    """One of MODELS, or what your own function makes of `num_classes`."""
+def builder(model: Model) -> Callable[..., nn.Module]:
+    """One of MODELS, or your own function of `num_classes`."""
     if isinstance(model, str):
         check_name("model", model, MODELS)
-    return (MODELS[model] if isinstance(model, str) else model)(num_classes=classes)
+    return MODELS[model] if isinstance(model, str) else model
+
+
+def classifier(model: Model, classes: int) -> nn.Module:
+    """A new network."""
+    return builder(model)(num_classes=classes)
 
 
 def backbone(model: nn.Module) -> dict[str, Tensor]:

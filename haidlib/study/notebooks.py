@@ -50,7 +50,8 @@ def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> li
     names = [Path(name).stem for name in names]
     for name in [*names, *chosen]:
         check_name("notebook", str(name), sources)
-    notebooks = {name: jupytext.reads(sources[name].read_text("utf-8-sig"), "py:percent") for name in names or sources}
+    names = names or [*chosen, *sources]  # in the profile's order
+    notebooks = {name: jupytext.reads(sources[name].read_text("utf-8-sig"), "py:percent") for name in names}
     known = {name: defaults(notebook) for name, notebook in notebooks.items()}
     for parameter in overrides:
         check_name("parameter", parameter, set().union(*known.values()))

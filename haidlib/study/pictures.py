@@ -43,5 +43,7 @@ class Pictures:
         chosen = indices.tolist()
         parts = [self.pixels[self.starts[index] : self.starts[index + 1]] for index in chosen]
         if self.pixels.device.type != device().type:  # one transfer for all
-            parts = list(torch.cat(parts).to(device()).split(list(map(len, parts))))
+            sizes = list(map(len, parts))
+            staged = torch.cat(parts, out=torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=True))
+            parts = list(staged.to(device(), non_blocking=True).split(sizes))
         return [part.view(self.shapes[index]).permute(2, 0, 1) for part, index in zip(parts, chosen, strict=True)]

@@ -44,7 +44,7 @@ class Run:
         folder.mkdir(parents=True, exist_ok=True)
         texts = {
             "csv": self.rows.to_csv(index=False),
-            "summary.csv": self.summary.round(3).to_csv(index=False),
+            "summary.csv": self.summary.to_csv(index=False, float_format="%.6g"),
             "json": json.dumps(self.about, indent=1) + "\n",
         }
         texts |= {f"{name}.csv": table.round(3).to_csv(index=False) for name, table in self.extra.items()}

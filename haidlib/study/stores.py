@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from statistics import median
@@ -20,6 +21,7 @@ from ..datasets.layout import Images, Sample
 from ..datasets.sources import find, image_folder
 from ..datasets.splits import lot, split_settings
 from ..home import home
+from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
 
 _OWN_SPLIT = 8, 1, 1
@@ -34,6 +36,7 @@ class Source(NamedTuple):
     effort: str = "primitive"
     classes: int = 0
     images: int = 0
+    least_side: int = 0
 
     def store(self) -> Store:
         """The store, which is made if it is missing."""
@@ -41,7 +44,12 @@ class Source(NamedTuple):
 
 
 def drawn(
-    data: str | PathLike[str], levels: Iterable[int], classes: int = 0, images: int = 0, **settings: Any
+    data: str | PathLike[str],
+    levels: Iterable[int],
+    classes: int = 0,
+    images: int = 0,
+    least_side: int = 0,
+    **settings: Any,
 ) -> Store:
     """A data set's store under $HAID_HOME, up to date with its images. The settings are those of `build`.
 
@@ -50,18 +58,21 @@ def drawn(
     source, stored = image_folder(data), store_settings(levels, **settings)
     if (source / MANIFEST).exists():
         return _given(Store(source), stored, classes)
-    chosen = choose(data, classes, images)
-    stored |= split_settings(chosen.split) | ({"part": [classes, images]} if classes or images else {})
+    chosen = choose(data, classes, images, least_side)
+    stored |= split_settings(chosen.split) | (
+        {"part": [classes, images, *[least_side] * bool(least_side)]} if classes or images else {}
+    )
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
     scheduler = os.environ.get(SCHEDULER)
     return build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
 
 
-def choose(data: str | PathLike[str], classes: int = 0, images: int = 0) -> Images:
+def choose(data: str | PathLike[str], classes: int = 0, images: int = 0, least_side: int = 0) -> Images:
     """A data set's images: all, or a seeded choice of so many `classes` or `images`.
 
-    Without splits of its own, it is divided 8:1:1. A choice of images is not divided.
+    Without splits of its own, it is divided 8:1:1. A choice of images is not divided, and has none
+    with a side below `least_side`.
     """
     root, samples, split = find(data)
     if all(sample.split == "train" for sample in samples):
@@ -70,7 +81,8 @@ def choose(data: str | PathLike[str], classes: int = 0, images: int = 0) -> Imag
         labels = set(sorted({sample.label for sample in samples}, key=partial(lot, "classes", 0))[:classes])
         samples = [sample for sample in samples if sample.label in labels]
     if whole_number("images", images, 0, 2**31):
-        return Images(root, sorted(sorted(samples, key=_place)[:images]))
+        large = (one for one in sorted(samples, key=_place) if not least_side or _side(root / one.path) >= least_side)
+        return Images(root, sorted(islice(large, images)))
     return Images(root, samples, split)
 
 
@@ -78,6 +90,13 @@ def sample_of(store: Store, images: int, split: str | None = None) -> list[int]:
     """The places of a seeded choice of so many images in a split, or of all for 0."""
     samples = store.samples(store.rows(split))
     return sorted(sorted(range(len(samples)), key=lambda index: _place(samples[index]))[: images or None])
+
+
+def _side(path: Path) -> int:
+    try:
+        return min(open_image(path).size)
+    except ImageError:
+        return 0
 
 
 def _place(sample: Sample) -> bytes:

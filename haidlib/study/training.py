@@ -82,7 +82,9 @@ def train(
         state |= _restore(torch.load(checkpoint, map_location="cpu"), model, stepper)
 
     def batches(epoch: int) -> Iterator[torch.Tensor]:
-        order = torch.randperm(len(data.labels)).split(batch_size)
+        order = list(torch.randperm(len(data.labels)).split(batch_size))
+        if len(order[-1]) < max(2, batch_size // 8):  # so few would spoil the statistics of batch normalisation
+            order[-2:] = [torch.cat(order[-2:])]
         for step, batch in enumerate(order):
             for group, rate in zip(stepper.param_groups, rates, strict=True):
                 group["lr"] = rate * SCHEDULES[schedule]((epoch + (step + 0.5) / len(order)) / epochs)
