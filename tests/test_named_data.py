@@ -15,6 +15,7 @@ from PIL import Image
 
 from haidlib.cli import data, main
 from haidlib.datasets import Store, getting, voc
+from haidlib.datasets.miniimagenet import LISTS, read_lists
 from haidlib.datasets.sources import TITLES, find, place
 from haidlib.study.stores import drawn
 
@@ -134,6 +135,16 @@ def test_the_lists_pick_from_imagenet(make_images, tmp_path, names, spelling):
     shutil.rmtree(folder / "train/n00000002")
     with pytest.raises(ValueError, match=f"lacks {names[2]}"):
         getting.get("miniimagenet", folder, tmp_path)
+
+
+def test_lists_are_read_as_a_spreadsheet_saves_them_and_a_cut_row_is_named(tmp_path):
+    rows = 'label;filename\n"n00000001";"a.jpg";', "n00000001\tb.JPEG", "sep=,\nc.png,n00000002,checked"
+    for name, text in zip(LISTS, rows, strict=True):
+        (tmp_path / name).write_text(text)
+    assert read_lists(tmp_path) == {"n00000001": {"a.jpg", "b.JPEG"}, "n00000002": {"c.png"}}
+    (tmp_path / "val.csv").write_text("b.JPEG,n000")
+    with pytest.raises(ValueError, match=r"val\.csv, 'b\.JPEG,n000'"):
+        read_lists(tmp_path)
 
 
 def test_all_of_imagenet_gets_the_lists_downloaded(make_images, publish, tmp_path):

@@ -1,6 +1,7 @@
 """`haid run`, and the project's own notebooks and profiles."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +10,11 @@ import pandas as pd
 import pytest
 
 from haidlib.cli import main
+from haidlib.datasets import export, import_svgs
 from haidlib.study.notebooks import plan
 from haidlib.study.parameters import typed
 from haidlib.study.results import recorded
+from haidlib.study.stores import drawn
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOK = """
@@ -101,14 +104,17 @@ def test_each_profile_fits_the_notebooks(profile, monkeypatch):
     assert jobs["cifar10"]["data"] == ("demo" if profile == "demo" else "cifar10")
 
 
-def test_the_recorded_summary_is_that_of_the_recorded_rows(monkeypatch):
+@pytest.mark.parametrize(
+    ("notebook", "keys"),
+    [("cifar10", ["effort"]), ("miniimagenet", ["model", "share"]), ("caltech", ["model", "share"])],
+)
+def test_the_recorded_summary_is_that_of_the_recorded_rows(monkeypatch, notebook, keys):
     monkeypatch.chdir(ROOT)
-    record = recorded("cifar10")
-    means = record.rows.groupby(["effort", "level"], sort=False)["accuracy"].mean()
-    for row in record.summary.itertuples():
-        assert row.accuracy == pytest.approx(
-            means["none" if row.level == "raster" else row.effort, row.level], abs=0.01
-        )
+    record = recorded(notebook)
+    for _, row in record.summary.iterrows():
+        same = (record.rows[keys] == row[keys]) | (record.rows[keys] == "none")
+        trials = record.rows[same.all(axis=1) & (record.rows["level"] == row.level)]
+        assert row.accuracy == pytest.approx(trials["accuracy"].mean(), abs=0.01)
 
 
 @pytest.mark.slow
@@ -122,3 +128,17 @@ def test_plain_papermill_runs_a_chapter_as_the_manual_shows(tmp_path, haid_home)
     rows = pd.read_csv(haid_home / "results/cifar10.csv")
     assert rows["level"].tolist() == ["10", "100", "raster"]
     assert (rows["accuracy"] > 50).all()  # chance is 10
+
+
+@pytest.mark.slow
+def test_chapters_run_on_an_imported_release_without_originals(tmp_path, monkeypatch, haid_home):
+    for name in "notebooks", "profiles", "results":
+        shutil.copytree(ROOT / name, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    export(drawn("demo-photos", [10, 100]), "svgs")
+    import_svgs("svgs", "release")
+    options = "-p data release -p levels 10,100 -p seeds 0 -p shares 1 -p epochs 2 --record"
+    assert main(["run", "cifar10", "miniimagenet", *options.split()]) == 0
+    for name in "cifar10", "miniimagenet":
+        summary = pd.read_csv(f"results/demo/{name}.summary.csv")
+        assert summary["level"].tolist() == [10, 100] and summary["gap"].isna().all()

@@ -18,9 +18,11 @@ def main(options: argparse.Namespace) -> int:
     """Print the description. The status is 1 if the store is unfinished or damaged."""
     from ..datasets import Store
     from ..datasets.format import Manifest
+    from ..primitive.kinds import Kind
 
     manifest = Manifest.read(options.store)
-    _show({"format": manifest.format} | manifest.settings | {"source": manifest.source})
+    mode = "0 (mixed)" if manifest.settings["mode"] == list(Kind) else manifest.settings["mode"]
+    _show({"format": manifest.format} | manifest.settings | {"mode": mode, "source": manifest.source})
     store = Store(options.store)
     shapes, classes = sum(map(len, store)), list(filter(None, store.classes))
     names = ", ".join(classes[:_SHOWN]) + (", ..." if len(classes) > _SHOWN else "")

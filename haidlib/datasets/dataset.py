@@ -4,6 +4,7 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Any
 
+import numpy as np
 from PIL import Image
 from torch.utils.data import Dataset
 
@@ -13,6 +14,10 @@ from .splits import subset
 from .store import Store
 
 RASTER = "raster"
+
+# Once a large block has been freed, glibc keeps memory of that order (see mallopt(3)). Until then, a new
+# worker hands back each batch's memory and faults it in again, which takes a quarter of its time.
+np.empty(30_000_000, np.uint8)
 
 
 class HAID(Dataset):

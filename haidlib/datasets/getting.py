@@ -123,7 +123,7 @@ def _link(name: str, copy: Path, lists: Path | None) -> None:
 def _selected(copy: Path, lists: Path | None) -> dict[str, str] | None:
     if not lists and not any(copy.glob("*/n*/")) and (copy / miniimagenet.LISTS[0]).exists():
         lists = copy
-    if not lists and len(miniimagenet.class_folders(copy)) > 100:
+    if not lists and len(miniimagenet.class_folders(copy)) > miniimagenet.CLASSES:
         lists = _fetch("lists", "--lists FOLDER")[0].parent
     return miniimagenet.select(copy, lists.expanduser()) if lists else None
 

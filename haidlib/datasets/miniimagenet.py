@@ -1,14 +1,15 @@
 """Picking miniImageNet's images out of a larger folder, by the usual lists of names."""
 
-import csv
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from pathlib import Path
 
 from ..folders import image_paths
 
+CLASSES = 100
 LISTS = "train.csv", "val.csv", "test.csv"
 _CLASS = re.compile(r"n\d{8}")
+_FILE = re.compile(r"\w+\.(jpe?g|png)", re.IGNORECASE)
 _PARENTS = ".", "train", "ILSVRC/Data/CLS-LOC/train", "Data/CLS-LOC/train"  # of ImageNet's class folders
 
 
@@ -22,25 +23,26 @@ def read_lists(folder: Path) -> dict[str, set[str]]:
     """The names in all three lists, pooled by class."""
     names = defaultdict(set)
     for path in (folder / name for name in LISTS):
-        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(file) if "".join(row).strip()]
-        for number, row in enumerate(rows):
-            if len(row) == 2 and _CLASS.fullmatch(row[1]):
-                names[row[1]].add(row[0])
-            elif number or len(rows) == 1:  # the first may be a heading
-                problem = f"{','.join(row)[:60]!r} is not a file name, a comma and a class such as n01532829"
-                raise ValueError(f"{path} must be a CSV file in UTF-8: {problem}")
-        if not rows:
-            raise ValueError(f"{path} is empty")
+        listed = 0
+        for line in path.read_text("utf-8-sig", errors="replace").splitlines():
+            cells = re.findall(r"[\w.]+", line)
+            files, labels = list(filter(_FILE.fullmatch, cells)), list(filter(_CLASS.fullmatch, cells))
+            if len(files) == len(labels) == 1:
+                names[labels[0]].add(files[0])
+                listed += 1
+            elif files or labels:  # the rest are headings
+                raise ValueError(f"in {path}, {line[:60]!r} is not one file name and one class such as n01532829")
+        if not listed:
+            raise ValueError(f"{path} lists no images; it must be a CSV file in UTF-8")
     return names
 
 
 def select(root: Path, lists: Path) -> dict[str, str]:
-    """The class of each listed image, by its path from `root`. That is ImageNet, or holds the images flat."""
+    """The class of each listed image, by its path from `root`. That is ImageNet, or holds them by those names."""
     folders, selected = class_folders(root), {}
-    flat = {} if folders else {path.rpartition("/")[2]: path for path in image_paths(root)}
+    flat = {} if len(folders) > CLASSES else {path.rpartition("/")[2]: path for path in image_paths(root)}
     for label, names in sorted(read_lists(lists).items()):
-        files = _files(root, folders[label]) if label in folders else flat
+        files = ChainMap(_files(root, folders[label]) if label in folders else {}, flat)
         for name in sorted(names):
             if name not in files:
                 raise ValueError(f"{root} lacks {name}, of the class {label}; it must hold ImageNet's training images")
