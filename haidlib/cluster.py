@@ -1,5 +1,6 @@
 """Work on many machines, through a Dask scheduler."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ def connected(address: str, *shared: Path) -> Iterator[Any]:
     """A Dask client, once there is a worker. All must have this haidlib, and see the `shared` folders."""
     from distributed import Client, KilledWorker
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its failures are raised, too
     with Client(address, timeout="10s", set_as_default=False) as client:
         if not client.nthreads():
             print(f"waiting for a worker to join {address}", file=sys.stderr)

@@ -105,7 +105,7 @@ from functools import partial
 
 from haidlib.study.costs import Plan, Work
 from haidlib.study.models import three_convolutions
-from haidlib.study.stores import Source, facts
+from haidlib.study.stores import Source, check_classes, facts
 from haidlib.study.trials import grid, predictions, run_trials
 
 network = partial(three_convolutions, size=size)
@@ -129,6 +129,7 @@ from haidlib.study.classification import held_out
 
 stores = {store.effort: store for store in (source.store() for source in sources)}
 store = next(iter(stores.values()))
+check_classes(store.samples(store.rows(None)))
 square, split = Compose([Resize(size), CenterCrop(size)]), held_out(store)
 targets, shown = store.labels[store.rows(split)], [*levels, *["raster"] * store.has_originals]
 samples = {

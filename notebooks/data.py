@@ -123,7 +123,7 @@ for part, source in sources:
     row["images"] = ", ".join(f"{row.pop(split, 0):,}" for split in ("train", "val", "test"))
     row |= {"shapes": store.levels[-1], "megabytes": round(store.bytes / 1e6, 1)}
     row["source_megabytes"] = round(sum(store.original_file(n).stat().st_size for n in store.rows(None)) / 1e6, 1)
-    rows.append(row | {"build_seconds": round(took) if is_new else None, "left_out": len(store.manifest.left_out)})
+    rows.append(row | {"build_seconds": round(took) if is_new else None})
 rows = pd.DataFrame(rows)
 
 # %% mystnb={"image": {"alt": "A test image of each store at several levels"}}

@@ -38,7 +38,8 @@ def trial(seed, fuse):
 @pytest.fixture(scope="module")
 def client():
     """Two workers. Each has threads to spare, and declares one GPU."""
-    options = {"host": "127.0.0.1", "dashboard_address": None, "resources": {"GPU": 1}, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "resources": {"GPU": 1}, "silence_logs": 50}
+    options |= {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=2, **options) as cluster, Client(cluster) as client:
         yield client
 

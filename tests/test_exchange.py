@@ -61,6 +61,15 @@ def test_export_resumes_and_replaces_nothing(store, tmp_path):
     assert second.read_text() == "mine"
 
 
+def test_two_exports_are_never_mixed(store, tmp_path):
+    export(store, tmp_path / "svgs")
+    other = build(tmp_path / "images", tmp_path / "other", [3, 8], mode=1, split="1:1", split_seed=3)
+    assert other.samples(other.rows("test")) != store.samples(store.rows("test"))
+    with pytest.raises(FileExistsError, match="not from this store"):
+        export(other, tmp_path / "svgs")
+    assert len(listing(tmp_path / "svgs")) == 8
+
+
 def test_images_of_one_name_each_get_a_file(make_images, tmp_path):
     store = build(make_images(["a/1/x.png", "a/2/x.png", "a/X.png", "a/x.png.jpg", "b/x.png"]), tmp_path / "store", 1)
     export(store, tmp_path / "svgs")
@@ -131,7 +140,7 @@ def test_a_damaged_level_is_imported_again(release, tmp_path):
 
 
 def test_cifar10s_classes_are_the_first_digits(tmp_path, thumbnail):
-    for name in "train/{}/010468", "train/{}/742638", "test/{}/700001":
+    for name in "train/{}/010468", "train/{}/742638", "test/{}/700001", "train/{}/010468 - Copy":
         path = tmp_path / "release" / f"{name.format('10_shapes_mode0')}.svg"
         path.parent.mkdir(parents=True, exist_ok=True)
         fit(thumbnail, 10).save(path)
@@ -142,6 +151,7 @@ def test_cifar10s_classes_are_the_first_digits(tmp_path, thumbnail):
 def test_a_wrong_folder_or_mode_is_refused(release, store, tmp_path):
     for folder, options, message in (
         (tmp_path / "images", {}, "no SVG files"),
+        (tmp_path, {}, "only the folder release"),
         (release, {"mode": 4}, "it has 0, 1"),
         (release, {"levels": [20]}, "it has 10, 30"),
         (release, {"originals": tmp_path / "images"}, "matched by name"),
@@ -150,6 +160,12 @@ def test_a_wrong_folder_or_mode_is_refused(release, store, tmp_path):
             import_svgs(folder, tmp_path / "new", **options)
     with pytest.raises(StoreError, match="effort fast, not imported"):
         import_svgs(release, store.folder)
+
+
+def test_several_data_sets_are_not_taken_for_classes(release, tmp_path):
+    shutil.copytree(release, tmp_path / "another")
+    with pytest.raises(ValueError, match="too deep"):
+        import_svgs(tmp_path, tmp_path / "store")
 
 
 def test_a_released_imported_store_opens(tmp_path):

@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from haidlib.cli import data, main
-from haidlib.datasets import Store, getting, voc
+from haidlib.datasets import Store, build, getting, voc
 from haidlib.datasets.miniimagenet import LISTS, read_lists
 from haidlib.datasets.sources import TITLES, find, place
 from haidlib.study.stores import drawn
@@ -70,6 +70,14 @@ def test_caltech256_is_downloaded_without_its_strays_and_split_9_to_1(caltech, p
     store = Store(tmp_path / "store")
     assert store.classes == ["056.dog", "198.spider"] and store.labels[store.rows("test")].tolist() == [0, 1]
     assert len(store.rows("train")) == 18
+
+
+def test_a_name_means_the_data_set_also_beside_its_copy(caltech, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    caltech.rename("caltech256")
+    assert main(["data", "caltech256", "--from", "caltech256"]) == 0
+    assert "29,780 images of 256 classes" in capsys.readouterr().err
+    assert build("caltech256", "store", 1).classes == ["056.dog", "198.spider"]
 
 
 @pytest.mark.parametrize("fault", ["cut", "corrupt"])

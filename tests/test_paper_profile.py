@@ -9,9 +9,10 @@ import torch
 
 from haidlib.cli import main
 from haidlib.study.augment import Augmentation
-from haidlib.study.classification import Recipe
+from haidlib.study.classification import Recipe, classify
 from haidlib.study.notebooks import plan, planned
 from haidlib.study.pictures import Pictures
+from haidlib.study.stores import drawn
 from haidlib.study.training import normalise, train
 
 MODELS, SHARES, LEVELS = ["resnet50", "mobilenet_v2"], [0.2, 0.4, 0.6, 0.8, 1], [10, 30, 50, 100, 500, 1000]
@@ -77,3 +78,19 @@ def test_a_dry_run_lists_every_trial_and_names_the_missing_data(capsys, haid_hom
 def test_a_dry_run_passes_with_the_data_at_hand(capsys):
     assert main(["run", "caltech", "--dry-run"]) == 0
     assert "200 images" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["1.png", "2.png", "3.png"], "two class folders"),
+        (["a/1.png", "b/1.png"], "no test images"),
+        (["train/a/1.png", "train/b/1.png", "test/c/1.png"], "'c' has no training images"),
+    ],
+)
+def test_data_that_cannot_be_learnt_is_refused_by_the_dry_run_and_the_real_one(make_images, capsys, names, cause):
+    folder = make_images(names)
+    assert main(["run", "caltech", "--dry-run", "-p", "data", str(folder)]) == 1
+    assert cause in capsys.readouterr().out
+    with pytest.raises(ValueError, match=cause):
+        classify(drawn(folder, [1]), [], Recipe())

@@ -27,6 +27,7 @@ fail = False
 import pandas as pd
 from haidlib.study.results import Run
 
+print("left out a.png: it is damaged")
 table = pd.DataFrame({"level": levels})
 Run("toy", table, table, {"rate": rate}).save()
 assert not fail, "on purpose"
@@ -87,6 +88,7 @@ def test_only_a_successful_run_reaches_the_book_and_only_record_the_results(proj
     assert not (project / "book").exists() and recorded("toy") is None
 
     assert main(["run", "--profile", "cpu"]) == 0
+    assert "left out a.png" in capsys.readouterr().err
     assert json.loads((project / "book/toy.ipynb").read_text())["metadata"]["papermill"]["parameters"] == {
         "rate": 0.001
     }

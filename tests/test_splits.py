@@ -83,13 +83,14 @@ def test_subsets_are_stratified_nested_and_the_same_at_every_level(make_images, 
         HAID(store, 1, share=20)
 
 
-def test_a_notebook_takes_an_untidy_folder_of_classes(make_images):
+def test_a_notebook_takes_an_untidy_folder_of_classes(make_images, capsys):
     odd = ["crème brûlée/a.jpg", "crème brûlée/a.png", "crème brûlée/B 1.JPG", "crème brûlée/.hidden.png"]
     folder = make_images([*odd, *names(tart=10)])
     for name in "Thumbs.db", "notes.txt", "tart/.DS_Store", "tart/broken.jpg":
         (folder / name).write_text("no image")
     store = drawn(folder, [2])
     assert (store.classes, list(store.manifest.left_out)) == (["crème brûlée", "tart"], ["tart/broken.jpg"])
+    assert "left out 'tart/broken.jpg'" in capsys.readouterr().err
     assert (len(store), store.splits) == (13, ["test", "train", "val"])
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import socket
+import sys
 from pathlib import Path
 
 NAMES = "cifar10", "miniimagenet", "caltech256", "caltech101", "imagewoof", "imagenet-samples", "voc2007", "voc2012"
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     """Download or link the data set."""
     from ..datasets.getting import get
-    from ..datasets.sources import TITLES, place
+    from ..datasets.sources import SIZES, TITLES, place
 
     usual = socket.getdefaulttimeout()
     socket.setdefaulttimeout(60)  # or a download that stalls would never end
@@ -30,4 +31,8 @@ def main(options: argparse.Namespace) -> int:
     classes = len({sample.label for sample in samples} - {""})
     count = f"{len(samples):,} images" + (f" of {classes:,} classes" if classes else "")
     print(f"{TITLES[options.name]} is in {place(options.name)}: {count}")
+    if (whole := SIZES.get(options.name, (len(samples), classes))) != (len(samples), classes):
+        print(
+            "That is not the published data set, which has {:,} images of {} classes.".format(*whole), file=sys.stderr
+        )
     return 0

@@ -28,5 +28,6 @@ def report_store(name: str, store: "Store") -> int:
     for path, problem in left_out.items():
         print(printable(f"left out {path}: {problem}"), file=sys.stderr)
     layout = f"{sum(map(bool, store.classes)):,} classes; splits: {', '.join(store.splits) or 'none'}"
-    print(f"{name}: {len(store):,} drawings in {store.bytes / 1e6:,.2f} MB ({layout}); {len(left_out):,} left out")
+    of = f" of {len(store.rows(None)):,} images" if store.manifest.format == 2 else ""
+    print(f"{name}: {len(store):,} drawings{of} in {store.bytes / 1e6:,.2f} MB ({layout}); {len(left_out):,} left out")
     return 1 if left_out else 0

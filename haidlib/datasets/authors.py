@@ -38,8 +38,15 @@ def scan(root: Path) -> dict[int, dict[str, Runs]]:
 
 def samples(root: Path, paths: Sequence[str]) -> list[Sample]:
     """The splits and classes of scanned paths. CIFAR-10 has no class folders, but numbers that begin with the class."""
-    found = list(ImageFolder(root, paths))
+    folder = ImageFolder(root, paths)
+    for path in paths:
+        if path.count("/") > 1 + folder.has_splits:
+            raise ValueError(f"{root / path} lies too deep; name the folder that holds the splits or the classes")
+    found = list(folder)
     stems = [Path(sample.path).stem for sample in found]
-    if found[0].label or not all(map(str.isdecimal, stems)):
+    if found[0].label or 2 * sum(map(str.isdecimal, stems)) <= len(stems):
         return found
-    return [sample._replace(label=stem[0]) for sample, stem in zip(found, stems, strict=True)]
+    return [
+        sample._replace(label=stem[0]) if stem.isdecimal() else sample
+        for sample, stem in zip(found, stems, strict=True)
+    ]

@@ -17,7 +17,7 @@ from ..primitive.settings import Settings, parse_levels
 from .filling import Outcome, Task, Unreadable, Workforce, fill, read_file
 from .format import row, source_digest
 from .layout import Images, Sample
-from .sources import find
+from .sources import find, name_or_folder
 from .splits import Shares, split_settings
 from .store import Store
 
@@ -61,7 +61,7 @@ def build(
         settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in `fit`.
     """
     stored = store_settings(levels, **settings)
-    images = source if isinstance(source, Images) else find(Path(source) if Path(source).is_dir() else source)
+    images = source if isinstance(source, Images) else find(name_or_folder(source))
     stored |= split_settings(images.split if split is None else split, split_seed)
     if fork and not scheduler:
         fit(np.zeros((1, 1)), 1)  # load the kernels once, for all copies

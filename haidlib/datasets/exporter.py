@@ -1,6 +1,7 @@
 """Writing a store as the authors' folders of files."""
 
 import io
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from tqdm import tqdm
 
 from ..files import replacing
+from ..folders import image_paths
 from ..parallel import in_order
 from ..primitive.drawing import Drawing
 from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
@@ -43,7 +45,7 @@ def export(
 ) -> int:
     """Write each image at each level as "svg" or "png", and return the number of files.
 
-    `size` is as in `Drawing.render`. Called again, it resumes. It never replaces a file that holds something else.
+    `size` is as in `Drawing.render`. Called again, it resumes. It refuses a folder with other such files.
     """
     store = store if isinstance(store, Store) else Store(store)
     if format not in ("svg", "png"):
@@ -56,6 +58,8 @@ def export(
         (_class_folder(Path(folder), sample), name) for sample, name in zip(samples, _names(samples), strict=True)
     ]
 
+    _refuse_strays(Path(folder), {authors.level_folder(level, mode) for level in rows}, format, set(places))
+
     def jobs() -> Iterator[dict[Path, Drawing]]:
         for index, (parent, name) in enumerate(places):
             yield {
@@ -66,6 +70,15 @@ def export(
     with Workforce(workers, fork=fork).pool() as (pool, count):
         written = in_order(pool, partial(_write_all, size), jobs(), 4 * count)
         return sum(tqdm(written, total=len(samples), unit="image", disable=not progress))
+
+
+def _refuse_strays(folder: Path, levels: set[str], format: str, places: set[tuple[Path, str]]) -> None:
+    """Files of another export would pass for part of this one, and might put an image in two splits."""
+    for path in map(
+        folder.joinpath, image_paths(folder, suffix=re.compile(rf"\.{format}$")) if folder.exists() else ()
+    ):
+        if path.parent.name in levels and (path.parent.parent, path.stem) not in places:
+            raise FileExistsError(f"{path} is not from this store; export to a new folder")
 
 
 def _class_folder(folder: Path, sample: Sample) -> Path:

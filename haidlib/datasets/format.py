@@ -74,7 +74,7 @@ class Manifest:
                 manifest._check()
                 return manifest
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise StoreError(f"{folder / MANIFEST} is damaged: {error!r}") from None
+            raise StoreError(f"{folder / MANIFEST} is damaged ({error!r}); build into a new folder") from None
         raise StoreError(f"{folder} has format {version}, which is newer than this haidlib; upgrade haidlib")
 
     def _check(self) -> None:

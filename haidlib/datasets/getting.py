@@ -121,8 +121,10 @@ def _link(name: str, copy: Path, lists: Path | None) -> None:
 
 
 def _selected(copy: Path, lists: Path | None) -> dict[str, str] | None:
-    if not lists and not any(copy.glob("*/n*/")) and (copy / miniimagenet.LISTS[0]).exists():
-        lists = copy
+    if lists and lists.is_file():
+        lists = lists.parent
+    if not lists and not any(copy.glob("*/*/")) and sum(1 for _ in copy.glob("*/")) < 2:  # the images lie flat
+        lists = next((folder for folder in (copy, copy.parent) if (folder / miniimagenet.LISTS[0]).exists()), None)
     if not lists and len(miniimagenet.class_folders(copy)) > miniimagenet.CLASSES:
         lists = _fetch("lists", "--lists FOLDER")[0].parent
     return miniimagenet.select(copy, lists.expanduser()) if lists else None

@@ -52,11 +52,13 @@ def import_svgs(
     matches = {} if rasters is None else _match(drawn, rasters)
     samples = [sample._replace(path=matches.get(sample.path, sample.path)) for sample in drawn]
     runs = {sample.path: modes[mode][svg.path] for sample, svg in zip(samples, drawn, strict=True)}
-    matched = set(matches.values())
+    matched, has_classes = set(matches.values()), any(sample.label for sample in samples)
 
     def task(sample: Sample, digest: int | None) -> Task:
         if missing := [level for level in wanted if level not in runs[sample.path]]:
             return partial(Outcome, sample, problem=f"it is not in {authors.level_folder(missing[0], mode)}")
+        if has_classes and not sample.label:
+            return partial(Outcome, sample, problem="its name is not a number that begins with its class")
         if rasters and sample.path not in matched:
             return partial(Outcome, sample, problem="no original has its name, or several could be its own")
         return partial(_read, root, {level: runs[sample.path][level] for level in wanted}, rasters, sample, digest)

@@ -55,7 +55,9 @@ class ImageFolder:
     def _check_layout(self, examples: dict[tuple[str, bool], str]) -> None:
         for (top, nested), path in examples.items():
             if nested and len(examples) == 1 and not self.has_splits:
-                raise ValueError(f"{self.root} holds only the folder {top}, which would be its one class; name that")
+                raise ValueError(
+                    f"{self.root} holds only the folder {top}, which would be its one class; use {self.root / top}"
+                )
             if self.has_splits and not _split_of(top):
                 raise ValueError(f"{self.root} has split folders, but {path} is in none of them; move it")
         labelled = {bool(self._sample(path).label): path for path in examples.values()}

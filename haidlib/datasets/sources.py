@@ -25,6 +25,7 @@ TITLES = {
     "voc2007": "Pascal VOC 2007",
     "voc2012": "Pascal VOC 2012",
 }
+SIZES = {"cifar10": (60_000, 10), "miniimagenet": (60_000, 100), "caltech256": (29_780, 256), "caltech101": (8677, 101)}
 _CALTECH = {  # the publisher's folder, and a class folder other than the background's
     "caltech256": ("256_ObjectCategories", re.compile(r"(?!257\.)\d{3}\..+")),
     "caltech101": ("101_ObjectCategories", re.compile(r"(?!BACKGROUND_Google|\d{3}\.).+")),
@@ -46,6 +47,12 @@ def is_named(data: str | PathLike[str]) -> bool:
     return data in TITLES or data in DEMOS
 
 
+def name_or_folder(data: str | PathLike[str]) -> str | PathLike[str]:
+    """A folder in the working directory goes before a data set of its name, unless it is that data set."""
+    is_other = Path(data).is_dir() and not (is_named(data) and place(str(data)).resolve() == Path(data).resolve())
+    return Path(data) if is_other else data
+
+
 def image_folder(data: str | PathLike[str]) -> Path:
     """The folder of a named data set, or else the path of your own."""
     if not is_named(data):
@@ -55,7 +62,8 @@ def image_folder(data: str | PathLike[str]) -> Path:
         write_images(place(name), DEMOS[name]())
     if not place(name).exists():
         hint = f"run `haid data {name}`, or add `--from FOLDER` if you have a copy"
-        raise FileNotFoundError(f"{TITLES[name]} is missing: {hint}")
+        where = f" from {place(name).readlink()}" if place(name).is_symlink() else ""
+        raise FileNotFoundError(f"{TITLES[name]} is missing{where}: {hint}")
     return place(name)
 
 

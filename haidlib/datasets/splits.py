@@ -18,6 +18,8 @@ Shares = str | Sequence[int]
 def split_settings(split: Shares | None, seed: int = 0) -> dict[str, Any]:
     """What a store records of a split such as "8:1:1" or (9, 1)."""
     if split is None:
+        if seed:
+            raise ValueError("a seed for the split needs a split, such as 8:1:1")
         return {}
     text = split if isinstance(split, str) else ":".join(map(str, split))
     if not re.fullmatch(r"0*[1-9]\d*(:0*[1-9]\d*){1,2}", text.replace(" ", "")):
@@ -54,9 +56,14 @@ def divide(samples: Iterable[Sample], shares: Sequence[int], seed: int, kept: Ma
     return sorted(divided)
 
 
-def subset(samples: Iterable[Sample], share: float, seed: int) -> set[Sample]:
-    """A share of each class, and at least one image of it. With one seed, a smaller share lies within a larger."""
+def check_share(share: float) -> None:
+    """Refuse what is not a share."""
     if isinstance(share, bool) or not isinstance(share, Real) or not 0 < share <= 1:
         raise ValueError(f"share must be above 0 and at most 1, such as 0.2 for 20%, not {share!r}")
-    classes = _shuffled_classes(samples, "subset", seed)
+
+
+def subset(samples: Iterable[Sample], share: float, seed: int) -> set[Sample]:
+    """A share of each class, and at least one image of it. With one seed, a smaller share lies within a larger."""
+    check_share(share)
+    classes = _shuffled_classes(samples, "subset", whole_number("seed", seed, 0, 2**64))
     return {sample for members in classes for sample in members[: max(1, round(share * len(members)))]}

@@ -17,6 +17,7 @@ from .layout import Sample
 
 SHARD_BYTES = 4_000_000  # the most that a killed build loses
 _LOCK, _SHARDS = ".lock", "[0-9]" * 6 + ".arrow"
+_LITTER = ".DS_Store", "Thumbs.db", "desktop.ini"  # what a file manager leaves in an empty folder
 
 
 class Writer:
@@ -99,7 +100,9 @@ class Writer:
 def _holds_other_files(folder: Path) -> bool:
     if not folder.exists() or (folder / MANIFEST).exists():
         return False
-    return not folder.is_dir() or any(path.name != _LOCK and path.suffix != PARTIAL for path in folder.iterdir())
+    return not folder.is_dir() or any(
+        path.name not in (_LOCK, *_LITTER) and path.suffix != PARTIAL for path in folder.iterdir()
+    )
 
 
 @contextmanager
@@ -121,7 +124,9 @@ def writing(folder: Path, settings: dict[str, Any], source: str) -> Iterator[Wri
         for name in dict.fromkeys(["effort", *settings, *manifest.settings]):
             stored, wanted = (values.get(name, "none") for values in (manifest.settings, settings))
             if stored != wanted:
-                raise StoreError(f"{folder} was built with {name} {stored}, not {wanted}; name a new folder")
+                raise StoreError(
+                    f"{folder} was built with {name} {stored}, not {wanted}; use that, or name a new folder"
+                )
         writer = Writer(folder, manifest)
         try:
             yield writer

@@ -12,12 +12,14 @@ from torch import nn
 from torchvision.transforms import v2
 
 from ..datasets import HAID, Store
+from ..datasets.splits import check_share
 from .augment import Augmentation
 from .costs import Work
 from .hardware import device_name
 from .intervals import Level, resampled_means, summarise, tabulate
 from .models import Model, backbone, builder, classifier
 from .pictures import Pictures
+from .stores import check_classes
 from .training import normalise, predict, to_device, train
 from .trials import grid, keep_weights, predictions, run_trials
 
@@ -112,6 +114,8 @@ def curves(
 
     The smaller `shares` are for the first model, or for all. The blurred control is trained on all the data only.
     """
+    for share in shares:
+        check_share(share)
     smaller, plain = sorted(set(shares) - {1}), [level for level in levels if level != "blurred"]
     return [
         *grid(seed=seeds, model=models[:1], share=[1.0], level=levels),
@@ -122,8 +126,7 @@ def curves(
 
 def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) -> pd.DataFrame:
     """Run the trials, less those that need originals which the store does not have."""
-    if len(store.classes) < 2:
-        raise ValueError(f"{store.originals} has no class folders")
+    check_classes(store.samples(store.rows(None)))
     possible = [trial for trial in trials if store.has_originals or not isinstance(trial["level"], str)]
     calls = [{**trial, "build": builder(trial["model"])} for trial in possible]
     rows = run_trials(train_and_test, calls, store=store, **recipe._asdict())

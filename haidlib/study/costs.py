@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from statistics import mean
 from typing import Any, NamedTuple
@@ -9,21 +10,18 @@ from typing import Any, NamedTuple
 import torch
 from torch import nn
 
-from ..datasets import Store
 from ..datasets.format import MANIFEST, pack
-from ..datasets.sources import image_folder
+from ..datasets.layout import Sample
+from ..datasets.sources import SIZES, image_folder
+from ..datasets.splits import divide
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from .fingerprint import fingerprint
 from .hardware import autocast, device, device_name
-from .stores import Source, choose
+from .stores import Source, check_classes, choose
 
 _SAMPLED = 6  # images that are drawn, to time the generator
-_USUAL = {  # images and their usual size, for a data set that is missing
-    "cifar10": (60_000, (32, 32)),
-    "miniimagenet": (60_000, (500, 375)),
-    "caltech256": (29_780, (370, 325)),
-}
+_USUAL_SIZE = {"cifar10": (32, 32)}  # of a missing data set's images; the others are photographs
 
 
 class Work(NamedTuple):
@@ -49,6 +47,8 @@ class _Data(NamedTuple):
     pixels: float  # bytes, for all
     seconds: float  # to draw all
     stored: float  # bytes
+    samples: Sequence[Sample] = ()
+    has_originals: bool = True
     problem: str | None = None
 
 
@@ -56,7 +56,7 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
     """Print every store and trial with its estimated cost, and say whether all data is at hand."""
     stores: dict[str, _Data] = {}
     speeds: dict[str, tuple[float, float, float]] = {}
-    seconds, memory, kept, rendered, count = 0.0, 0.0, 0.0, 0.0, 0
+    seconds, memory, kept, rendered, count, ready = 0.0, 0.0, 0.0, 0.0, 0, True
     for name, plan in plans.items():
         print(f"{name}: {len(plan.trials) if plan else 'no'} trials", flush=True)
         for source in plan.sources if plan else ():
@@ -64,8 +64,10 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
             cost = f"{data.seconds / 3600:.1f} core-hours to draw, {data.stored / 1e9:.2f} GB"
             images = f"{data.images:,} images of about {(data.pixels / 3 / max(data.images, 1)) ** 0.5:.0f} px"
             print(f"  {source.data}, mode {source.mode}, {source.effort} effort: {images}, {cost}")
-            if data.problem:
-                print(f"  NOT READY: {data.problem}")
+            assert plan
+            if problem := data.problem or _unfit(data, plan):
+                print(f"  NOT READY: {problem}")
+                ready = False
         for trial in plan.trials if plan else ():
             assert plan
             line, count = ", ".join(f"{key} {value}" for key, value in trial.items()), count + 1
@@ -83,7 +85,20 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
     print(f"  time    {drawing / 3600:,.1f} core-hours of drawing, and {seconds / 3600:,.1f} hours of trials")
     print(f"  memory  {memory / 1e9:.1f} GB for a batch and its network; images are memory-mapped if they do not fit")
     print(f"  disk    {(stored + kept) / 1e9:.1f} GB kept, and {rendered / 1e9:.1f} GB more for each running trial")
-    return not any(data.problem for data in stores.values())
+    return ready
+
+
+def _unfit(data: _Data, plan: Plan) -> str | None:
+    """Why the plan cannot run on this data. Only training can do without the originals."""
+    trains = {plan.work(trial).trains for trial in plan.trials} if plan.work else {False}
+    if False in trains and not data.has_originals:
+        return "the store has no raster images; import it again with --originals FOLDER"
+    try:
+        if True in trains:
+            check_classes(data.samples)
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 @cache
@@ -95,33 +110,35 @@ def _stand_in(size: tuple[int, int]) -> Any:
 
 
 def _measure(source: Source) -> _Data:
-    problem = None
     try:
         if (image_folder(source.data) / MANIFEST).exists():
-            store: Store = source.store()
-            width, height = store.drawing(0, 0).size
-            return _Data(len(store.rows(None)), 3 * width * height * len(store.rows(None)), 0, 0)
-        root, samples, _ = choose(source.data, source.classes, source.images, source.least_side)
-        count, images = len(samples), [root / sample.path for sample in list(samples)[:: len(samples) // _SAMPLED + 1]]
+            store = source.store()
+            samples, (width, height) = store.samples(store.rows(None)), store.drawing(0, 0).size
+            return _Data(len(samples), 3 * width * height * len(samples), 0, 0, samples, store.has_originals)
+        root, found, split = choose(source.data, source.classes, source.images, source.least_side)
+        samples = divide(found, split, 0, {}) if split else list(found)
+        files = [root / sample.path for sample in samples[:: len(samples) // _SAMPLED + 1]]
+        return _drawing_cost(source, files, len(samples))._replace(samples=samples)
     except (OSError, ValueError) as error:
-        count, size = _USUAL.get(source.data, (0, (32, 32)))
-        count, images, problem = (
-            source.images or count,
-            [_stand_in(size)],
-            f"{error}. The figures are for its usual size",
-        )
+        if source.data not in SIZES:
+            return _Data(0, 0, 0, 0, problem=str(error))
+        usual = _stand_in(_USUAL_SIZE.get(source.data, (500, 375)))
+        cost = _drawing_cost(source, [usual], source.images or SIZES[source.data][0])
+        return cost._replace(problem=f"{error}. The figures are for its usual size")
+
+
+def _drawing_cost(source: Source, images: list, count: int) -> _Data:
+    """What so many images like these will cost."""
     fit(_stand_in((32, 32)), 1)  # load the kernels
     start, drawings = time.perf_counter(), []
     for image in images:
-        try:
+        with suppress(ImageError):  # a build leaves it out
             drawings.append(fit(image, source.levels, source.mode, source.effort))
-        except ImageError as error:
-            problem = str(error)
     if not drawings:
-        return _Data(count, 0, 0, 0, problem)
+        raise ValueError(f"none of {len(images)} sampled images of {source.data} can be read")
     seconds = (time.perf_counter() - start) / len(drawings)
     pixels, stored = mean(3 * d.size[0] * d.size[1] for d in drawings), mean(len(pack(d)) for d in drawings)
-    return _Data(count, count * pixels, count * seconds, count * stored, problem)
+    return _Data(count, count * pixels, count * seconds, count * stored)
 
 
 def _step_cost(work: Work) -> tuple[float, float, float]:

@@ -1,6 +1,7 @@
 """Executing notebooks with a profile's parameters."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from ..cluster import SCHEDULER
 from ..files import replacing
 from ..home import home
 from .parameters import check_name, defaults, typed
-from .project import root
+from .project import LEFT_OUT, root
 from .results import OUTPUT
 
 _KERNEL = Config(KernelManager={"transport_encryption": "auto"})
@@ -81,7 +82,7 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
         variables = {OUTPUT: str(tables)} | ({SCHEDULER: scheduler} if scheduler else {})
         os.environ.update(variables)  # the kernel inherits them
         try:
-            papermill.execute_notebook(
+            done = papermill.execute_notebook(
                 job.notebook,
                 executed,
                 job.parameters,
@@ -97,6 +98,8 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
         finally:
             for name in variables:
                 del os.environ[name]
+        said = "".join(output.get("text", "") for cell in done.cells for output in cell.get("outputs", ()))
+        sys.stderr.writelines(dict.fromkeys(line for line in said.splitlines(True) if line.startswith(LEFT_OUT)))
         for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
             for table in tables.glob("*"):
                 _copy(table, folder / table.name)

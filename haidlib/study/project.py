@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+LEFT_OUT = "left out "  # begins the lines of a notebook's output that `haid run` repeats
+
 
 def root() -> Path:
     """The checkout around the working directory, or else the one that haidlib is installed from."""

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -23,6 +24,7 @@ from ..datasets.splits import lot, split_settings
 from ..home import home
 from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
+from .project import LEFT_OUT
 
 _OWN_SPLIT = 8, 1, 1
 
@@ -65,7 +67,10 @@ def drawn(
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
     scheduler = os.environ.get(SCHEDULER)
-    return build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
+    store = build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
+    for path, problem in store.manifest.left_out.items():
+        print(f"{LEFT_OUT}{path!r}: {problem}", file=sys.stderr)
+    return store
 
 
 def choose(data: str | PathLike[str], classes: int = 0, images: int = 0, least_side: int = 0) -> Images:
@@ -103,16 +108,32 @@ def _place(sample: Sample) -> bytes:
     return lot("images", 0, f"{sample.label}/{Path(sample.path).stem}")
 
 
+def check_classes(samples: Collection[Sample]) -> None:
+    """Refuse images on which no classifier can be trained and tested."""
+    trained, held = ({one.label for one in samples if (one.split == "train") == wanted} for wanted in (True, False))
+    if len(trained | held) < 2:
+        raise ValueError("the data needs at least two class folders")
+    if not held:
+        raise ValueError("the data has no test images: a class needs 3 images, and a store needs --split 8:1:1")
+    for label in sorted(held - trained):
+        raise ValueError(f"the class {label!r} has no training images; pool them with `haid build --split 8:1:1`")
+
+
 def facts(data: str, store: Store) -> dict[str, Any]:
     """What a recorded run says of its data."""
     sides = [min(store.drawing(row, 0).size) for row in store.rows(None).tolist()]
     counts = {split: len(store.rows(split)) for split in store.splits}
     about = {"data": Path(data).name, "digest": store.source_digest, "effort": store.effort}
-    return about | {"classes": len(store.classes), "side": round(median(sides))} | counts
+    return (
+        about
+        | {"classes": len(store.classes), "side": round(median(sides)), "left_out": len(store.manifest.left_out)}
+        | counts
+    )
 
 
 def _given(store: Store, wanted: dict[str, Any], classes: int) -> Store:
-    store.rows(None, wanted["levels"][-1])
+    if not len(store.rows(None, wanted["levels"][-1])):
+        raise ValueError(f"{store.folder} is empty")
     have, want = (mode_number(settings["mode"]) for settings in (store.manifest.settings, wanted))
     if have != want:
         raise ValueError(f"{store.folder} holds mode {have}, not mode {want}")
