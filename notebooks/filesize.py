@@ -100,7 +100,7 @@ from haidlib.study.stores import Source, facts, sample_of
 from haidlib.study.trials import grid, predictions, run_trials
 
 source = Source(data, sorted(set(levels)), mode, effort, images=images, least_side=least_side)
-plan = Plan([source], [{"images": images, "one trial for each": "image, of a few seconds"}])
+plan = Plan([source], grid(image=range(images)))
 
 # %% [markdown]
 # A codec may first reduce the image, since at a few hundred bytes that leaves less error than a low quality does.

@@ -42,7 +42,7 @@ figure, axes = plt.subplots(1, 2, figsize=(9, 4), sharex=True)
 for axis, (name, rows) in zip(axes, measured.query("level == 100 and mode < 2").groupby("set"), strict=True):
     axis.axhline(1, color="0.2", linestyle="--", label="Primitive's error")
     for (effort, mode), line in rows.groupby(["effort", "mode"]):
-        style = {"color": plots.COLOURS[effort], "marker": "o^"[mode]}
+        style = {"color": plots.colour(effort), "marker": "o^"[mode]}
         label = f"{effort}, {('mixed', 'triangles')[mode]}"
         axis.plot("speed_up", "error_ratio", data=line, markerfacecolor="white", **style, label="_")
         axis.plot("speed_up", "error_ratio", data=line.query("budget == 1"), markersize=9, **style, label=label)

@@ -72,7 +72,7 @@ def test_a_dry_run_lists_every_trial_and_names_the_missing_data(capsys, haid_hom
     said = capsys.readouterr().out
     assert "miniimagenet: 72 trials" in said and said.count("model mobilenet_v2, share 0.4, level 100:") == 2
     assert all(f"haid data {name}" in said for name in ("miniimagenet", "caltech256", "cifar10"))
-    assert "hours of trials" in said and "GB kept" in said and not (haid_home / "stores").exists()
+    assert "hours of networks" in said and "GB kept" in said and not (haid_home / "stores").exists()
 
 
 def test_a_dry_run_passes_with_the_data_at_hand(capsys):

@@ -42,6 +42,13 @@ class Plan(NamedTuple):
     work: Callable[[Any], Work] | None = None
 
 
+class _Cost(NamedTuple):
+    seconds: float
+    memory: float  # bytes, as are the next two
+    weights: float  # that are kept
+    rendered: float = 0
+
+
 class _Data(NamedTuple):
     images: int
     pixels: float  # bytes, for all
@@ -55,37 +62,45 @@ class _Data(NamedTuple):
 def report(plans: Mapping[str, Plan | None]) -> bool:
     """Print every store and trial with its estimated cost, and say whether all data is at hand."""
     stores: dict[str, _Data] = {}
-    speeds: dict[str, tuple[float, float, float]] = {}
-    seconds, memory, kept, rendered, count, ready = 0.0, 0.0, 0.0, 0.0, 0, True
-    for name, plan in plans.items():
-        print(f"{name}: {len(plan.trials) if plan else 'no'} trials", flush=True)
-        for source in plan.sources if plan else ():
+    steps: dict[str, _Cost] = {}
+    costs, ready = [_Cost(0, 0, 0)], True
+    for name, plan in ((name, plan or Plan([])) for name, plan in plans.items()):
+        print(f"{name}: {len(plan.trials)} trials", flush=True)
+        for source in plan.sources:
             data = stores[repr(source)] = stores.get(repr(source)) or _measure(source)
-            cost = f"{data.seconds / 3600:.1f} core-hours to draw, {data.stored / 1e9:.2f} GB"
-            images = f"{data.images:,} images of about {(data.pixels / 3 / max(data.images, 1)) ** 0.5:.0f} px"
-            print(f"  {source.data}, mode {source.mode}, {source.effort} effort: {images}, {cost}")
-            assert plan
-            if problem := data.problem or _unfit(data, plan):
-                print(f"  NOT READY: {problem}")
-                ready = False
-        for trial in plan.trials if plan else ():
-            assert plan
-            line, count = ", ".join(f"{key} {value}" for key, value in trial.items()), count + 1
+            ready &= _report_store(source, data, plan)
+        for trial in plan.trials:
+            line = ", ".join(f"{key} {value}" for key, value in trial.items())
             if plan.work:
                 work, data = plan.work(trial), stores[repr(plan.sources[0])]
                 key = fingerprint(work._replace(passes=0))
-                step, peak, weights = speeds[key] = speeds.get(key) or _step_cost(work)
-                took = step * work.passes * data.images
-                seconds, memory, kept = seconds + took, max(memory, peak), kept + weights * work.trains
-                rendered = max(rendered, data.pixels * work.trains)
-                line += f": {took / 3600:.2f} hours"
+                step = steps[key] = steps.get(key) or _step_cost(work)
+                seconds = step.seconds * work.passes * data.images
+                costs.append(step._replace(seconds=seconds, rendered=data.pixels * work.trains))
+                line += f": {seconds / 3600:.2f} hours"
             print(f"    {line}")
+    times, memory, weights, rendered = zip(*costs, strict=True)
     drawing, stored = (sum(getattr(data, field) for data in stores.values()) for field in ("seconds", "stored"))
-    print(f"In all, {count} trials. Estimates for {device_name()}, from short timings, if nothing is done yet:")
-    print(f"  time    {drawing / 3600:,.1f} core-hours of drawing, and {seconds / 3600:,.1f} hours of trials")
-    print(f"  memory  {memory / 1e9:.1f} GB for a batch and its network; images are memory-mapped if they do not fit")
-    print(f"  disk    {(stored + kept) / 1e9:.1f} GB kept, and {rendered / 1e9:.1f} GB more for each running trial")
+    print(f"Estimates for {device_name()}, from short timings, if nothing is done yet:")
+    print(f"  time    {drawing / 3600:,.1f} core-hours of drawing, and {sum(times) / 3600:,.1f} hours of networks")
+    print(f"  memory  {max(memory) / 1e9:.1f} GB for a batch and its network")
+    print(
+        f"  disk    {(stored + sum(weights)) / 1e9:.1f} GB kept, and {max(rendered) / 1e9:.1f} GB for a running trial"
+    )
     return ready
+
+
+def _report_store(source: Source, data: _Data, plan: Plan) -> bool:
+    side = (data.pixels / 3 / max(data.images, 1)) ** 0.5
+    cost = f"{data.seconds / 3600:.1f} core-hours to draw, {data.stored / 1e9:.2f} GB"
+    print(
+        f"  {source.data}, mode {source.mode}, {source.effort}: {data.images:,} images of about {side:.0f} px, {cost}"
+    )
+    if problem := data.problem or _unfit(data, plan):
+        print(f"  NOT READY: {problem}")
+    elif plan.work and side < 0.9 * (size := plan.work(plan.trials[0]).size):
+        print(f"  NOTE: these images hold less detail than the network's {size} px could show")
+    return not problem
 
 
 def _unfit(data: _Data, plan: Plan) -> str | None:
@@ -141,8 +156,8 @@ def _drawing_cost(source: Source, images: list, count: int) -> _Data:
     return _Data(count, count * pixels, count * seconds, count * stored)
 
 
-def _step_cost(work: Work) -> tuple[float, float, float]:
-    """The seconds for one image, the bytes that a whole batch takes, and those of the weights."""
+def _step_cost(work: Work) -> _Cost:
+    """The seconds for one image, and the memory for a whole batch."""
     network = work.network().to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     count = max(2, min(work.batch_size, 64 if torch.cuda.is_available() else 400_000 // work.size**2))
     images = torch.rand(count, work.size, work.size, 3, device=device()).permute(0, 3, 1, 2)
@@ -163,4 +178,4 @@ def _step_cost(work: Work) -> tuple[float, float, float]:
                 total.backward()
         total.item()  # waits for a GPU
     seconds = (time.perf_counter() - start) / count
-    return seconds, 4 * weights + sum(saved.values()) * work.batch_size / count, weights
+    return _Cost(seconds, 4 * weights + sum(saved.values()) * work.batch_size / count, weights * work.trains)
