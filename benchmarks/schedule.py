@@ -35,6 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int)
     trials = grid(model=["resnet10"], epochs=[15], batch_size=[64], learning_rate=[0.001, 0.003, 0.008])
+    trials += grid(model=["mobilenet_v2_short"], epochs=[15], batch_size=[64], learning_rate=[0.003])
     store = drawn("miniimagenet", [1], CLASSES, mode=1)
     rows = run_trials(validation_accuracy, trials, store=store, workers=parser.parse_args().workers)
     report("schedule", rows[[*trials[0], "validation"]])

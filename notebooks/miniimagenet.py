@@ -70,7 +70,7 @@ if record:
 
 # %% [markdown]
 # Small images lack much of the fine detail that the paper is about, so a small gap to raster on them is weaker
-# evidence than the paper's. The short schedule was chosen on raster validation images alone
+# evidence than the paper's. The small networks and their schedule were chosen on raster validation images alone
 # ([how](../docs/benchmarks.md#the-short-schedule)).
 #
 # ## The run just executed

@@ -15,7 +15,7 @@ miniimagenet:
     schedule: triangle
   data: miniimagenet
   classes: 20
-  models: [resnet10, mobilenet_v2_0.35]
+  models: [resnet10, mobilenet_v2_short]
   seeds: [0, 1, 2]
   shares: [0.2, 0.4]
   shares_for_all: false

@@ -66,7 +66,7 @@ def show_departures(record: Run, images: str, shares: str = "20, 40, 60, 80 and 
     )
     recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(**about)
     departures = [
-        ("Images", images, f"{counts}, of {about['classes']} classes, from {record.copy}"),
+        ("Images", images, f"{counts} ({about['classes']} classes), from {record.copy}"),
         ("Drawn from", "full-size photographs", f"a median shorter side of {about['side']} pixels"),
         ("Drawn by", "Primitive, mostly in separate runs", f"haidlib, with the {about['effort']} effort"),
         ("Networks", "resnet50, mobilenet_v2", ", ".join(rows["model"].unique())),

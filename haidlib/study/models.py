@@ -39,12 +39,14 @@ def resnet10(num_classes: int, width: int = 32) -> nn.Module:
     return nn.Sequential(layers)
 
 
+# In place of seventeen: expansion, channels before halving, repeats and stride.
+_FIVE_BLOCKS = [[1, 48, 1, 2], [4, 96, 2, 2], [4, 192, 2, 2]]
 MODELS: dict[str, Callable[..., nn.Module]] = {
     "resnet50": models.resnet50,
     "resnet18": models.resnet18,
     "resnet10": resnet10,
     "mobilenet_v2": models.mobilenet_v2,
-    "mobilenet_v2_0.35": partial(models.mobilenet_v2, width_mult=0.35),
+    "mobilenet_v2_short": partial(models.MobileNetV2, width_mult=0.5, inverted_residual_setting=_FIVE_BLOCKS),
 }
 
 
