@@ -32,7 +32,7 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 if record:
     first = claims.drawings(record.summary.query("share == 1")).groupby("model", sort=False).last().iloc[0]
     curves.plot_curves(
-        record.summary, f"At {first.level} shapes, {first['rise']:.0f} points more are right than at the lowest level"
+        record.summary, f"From the lowest level to {first.level} shapes, accuracy gains {first['rise']:.0f} points"
     )
     curves.show_curves(record.summary)
 

@@ -47,6 +47,7 @@ def show(run):
     figure.suptitle(f"At {top.level:,.0f} shapes, {found}")
     for axis, (measure, label) in zip(axes, MEASURES.items(), strict=True):
         plots.plot_levels({"ours": run.summary}, measure, label, axis=axis).get_legend().remove()
+    axes[2].set_ylim(45, 102)  # from guessing to certainty
     plt.show()
     plots.show_by_level(
         {label: plots.cells(run.summary, name, 3 if name == "distance" else 1) for name, label in MEASURES.items()}
@@ -101,6 +102,9 @@ if record:
     plots.show_departures(departures, record.profile)
 
 # %% [markdown]
+# What tells close classes apart, such as breeds of dog, is mostly fine texture. Drawings of them may lie further from
+# their originals than drawings of miniImageNet's varied objects.
+#
 # ## The run just executed
 #
 # All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten

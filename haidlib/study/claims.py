@@ -141,7 +141,7 @@ def correlated(summary: pd.DataFrame, measure: str, what: str) -> Verdict:
         return Verdict("inconclusive", f"the rank correlation of {what} is undefined where nothing varies")
     least, most = (summary.loc[row] for row in (summary[measure].idxmin(), summary[measure].idxmax()))
     ends = (f"{interval(row, measure, digits=2)} at {row.level:,.0f} shapes" for row in (least, most))
-    reason = f"the rank correlation of {what} goes from {' to '.join(ends)}"
+    reason = f"the rank correlation of {what} ranges from {' to '.join(ends)}"
     return _decide((summary[f"{measure}_low"] > 0).all(), (summary[f"{measure}_high"] < 0).any(), reason)
 
 

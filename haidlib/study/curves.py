@@ -65,6 +65,7 @@ def show_departures(record: Run, images: str, shares: str = "20, 40, 60, 80 and 
         ", ".join(f"{about[name]:,} {name}" for name in ("train", "val", "test") if name in about),
     )
     recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(**about)
+    seeds = rows["seed"].nunique()
     departures = [
         ("Images", images, f"{counts} ({about['classes']} classes), from {record.copy}"),
         ("Drawn from", "full-size photographs", f"a median shorter side of {about['side']} pixels"),
@@ -73,7 +74,11 @@ def show_departures(record: Run, images: str, shares: str = "20, 40, 60, 80 and 
         ("Crops", "224 pixels", f"{about['size']} pixels, with the same augmentation"),
         ("Recipe", "AdamW at 0.0001 (constant), batch 256, 120 epochs", recipe),
         ("Shares", shares, ", ".join(f"{share:.0%}" for share in sorted(rows["share"].unique()))),
-        ("Seeds", "one result, no spread", f"{rows['seed'].nunique()} for the first network on all the data, else 1"),
+        (
+            "Seeds",
+            "one result, no spread",
+            f"{seeds} for the first network on all the data, else 1" if seeds > 1 else "1",
+        ),
         (
             "Hardware",
             "NVIDIA A100",
