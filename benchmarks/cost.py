@@ -35,6 +35,15 @@ def all_but_the_search(source: Path) -> float:
         return seconds(partial(build, source, folder, workers=1), 1) - sum(searching)
 
 
+def overhead(paths: list[Path], folder: Path) -> dict:
+    """Milliseconds for each file, as the median of five runs in turn."""
+    source = linked(paths, folder)
+    pairs = [(all_but_the_search(source), seconds(partial(pillow, paths), 1)) for _ in range(5)]
+    ours, theirs = (1000 * median(times) / len(paths) for times in zip(*pairs, strict=True))
+    times = {"ours_ms": round(ours, 2), "pillow_ms": round(theirs, 2)}
+    return {"count": len(paths)} | times | {"ratio": round(ours / theirs, 2)}
+
+
 def main() -> None:
     """Write results/overhead.csv and results/cost.csv."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -42,12 +51,9 @@ def main() -> None:
     photos = parser.parse_args().photos
     with tempfile.TemporaryDirectory() as scratch:
         folder, paths = Path(scratch), spread(photos, 1000)
-        source = linked(paths, folder / "many")
-        pairs = [(all_but_the_search(source), seconds(partial(pillow, paths), 1)) for _ in range(3)]
-        ours, theirs = (1000 * median(times) / len(paths) for times in zip(*pairs, strict=True))
-        report(
-            "overhead", [{"ours_ms": round(ours, 2), "pillow_ms": round(theirs, 2), "ratio": round(ours / theirs, 2)}]
-        )
+        plain = [path for path in paths if not Image.open(path).info.get("icc_profile")]
+        sets = {"all": paths, "without a colour profile": plain}
+        report("overhead", [{"files": name} | overhead(files, folder / name) for name, files in sets.items()])
 
         count, rows = 40, []
         source = linked(spread(photos, count), folder / "few")
