@@ -163,7 +163,7 @@ summary = tabulate(
 import pandas as pd
 import umap
 
-reducer = umap.UMAP(metric="cosine", random_state=0, n_jobs=1)
+reducer = umap.UMAP(metric="cosine", random_state=0, n_jobs=1, compatibility_layout=True)
 points = pd.DataFrame(reducer.fit_transform(np.concatenate(list(vectors.values()))), columns=["x", "y"], dtype=float)
 points = points.round(2).assign(level=[level for level in vectors for _ in numbers])
 run = Run("embeddings", rows, summary, facts(data, store) | {"mode": mode}, extra={"map": points})
