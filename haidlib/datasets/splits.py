@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -32,15 +33,17 @@ def lot(purpose: str, seed: int, name: str) -> bytes:
     return hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", f"{purpose}/{seed}/{name}"))).digest()
 
 
-def _shuffled_classes(samples: Iterable[Sample], purpose: str, seed: int) -> Iterable[list[Sample]]:
-    def place(sample: Sample) -> tuple[bytes, str]:
-        stem = sample.path.rpartition("/")[2].rpartition(".")[0]
-        return lot(purpose, seed, f"{sample.label}/{stem}"), sample.path
+def image_lot(purpose: str, seed: int, sample: Sample) -> tuple[bytes, str]:
+    """An image's place in a random order, by its class and its name without the extension."""
+    stem = sample.path.rpartition("/")[2].rpartition(".")[0]
+    return lot(purpose, seed, f"{sample.label}/{stem}"), sample.path
 
+
+def _shuffled_classes(samples: Iterable[Sample], purpose: str, seed: int) -> Iterable[list[Sample]]:
     classes = defaultdict(list)
     for sample in samples:
         classes[sample.label].append(sample)
-    return (sorted(members, key=place) for members in classes.values())
+    return (sorted(members, key=partial(image_lot, purpose, seed)) for members in classes.values())
 
 
 def divide(samples: Iterable[Sample], shares: Sequence[int], seed: int, kept: Mapping[str, str]) -> list[Sample]:

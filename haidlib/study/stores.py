@@ -20,13 +20,14 @@ from ..datasets.builder import store_settings
 from ..datasets.format import MANIFEST, Manifest
 from ..datasets.layout import Images, Sample
 from ..datasets.sources import find, image_folder
-from ..datasets.splits import lot, split_settings
+from ..datasets.splits import image_lot, lot, split_settings
 from ..home import home
 from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
 from .project import LEFT_OUT
 
 _OWN_SPLIT = 8, 1, 1
+_place = partial(image_lot, "images", 0)
 
 
 class Source(NamedTuple):
@@ -102,10 +103,6 @@ def _side(path: Path) -> int:
         return min(open_image(path).size)
     except ImageError:
         return 0
-
-
-def _place(sample: Sample) -> bytes:
-    return lot("images", 0, f"{sample.label}/{Path(sample.path).stem}")
 
 
 def check_classes(samples: Collection[Sample]) -> None:
