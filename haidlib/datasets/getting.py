@@ -36,7 +36,7 @@ FILES = {  # addresses, with their MD5 sums
 _BY_HAND = {
     "miniimagenet": "it is part of ImageNet. Register at image-net.org, get ILSVRC2012_img_train.tar, and unpack it and"
     " each archive in it to a folder for each class. A folder of miniImageNet's own classes will also do",
-    "imagewoof": "it has no published checksum. Get the 320 px archive from github.com/fastai/imagenette and unpack it",
+    "imagewoof": "we have no checksum for it. Get the 320 px archive from github.com/fastai/imagenette and unpack it",
     "imagenet-samples": "it is a repository. Clone github.com/EliSchwartz/imagenet-sample-images",
 }
 
