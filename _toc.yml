@@ -13,6 +13,9 @@ parts:
       - file: book/caltech
       - file: book/cifar10
       - file: book/modes
+      - file: book/segmentation
+      - file: book/detection
+      - file: book/attention
       - file: book/entropy
       - file: book/filesize
   - caption: Manual

@@ -7,14 +7,15 @@ data:
 cifar10:
   data: cifar10
 miniimagenet:
-  <<: &recipe
-    size: 64
-    epochs: 15
-    batch_size: 64
-    learning_rate: 0.003
-    schedule: triangle
-  data: miniimagenet
-  classes: 20
+  <<: &pretraining
+    <<: &recipe
+      size: 64
+      epochs: 15
+      batch_size: 64
+      learning_rate: 0.003
+      schedule: triangle
+    data: miniimagenet
+    classes: 20
   models: [resnet10, mobilenet_v2_short]
   seeds: [0, 1, 2]
   shares: [0.2, 0.4]
@@ -37,3 +38,34 @@ filesize:
   data: imagenet-samples
   images: 100
   least_side: 224
+segmentation:
+  <<: &transfer
+    data: voc2007
+    train: trainval
+    test: test
+    pretraining: *pretraining
+    levels: [10, 100, 1000]
+    seeds: [0, 1, 2]
+    stride: 16
+    schedule: triangle
+  models: [resnet10]
+  size: 96
+  crop: 96
+  width: 64
+  epochs: 50
+  learning_rate: 0.001
+detection:
+  <<: &detector
+    <<: *transfer
+    size: 128
+    longest: 0
+    anchors: [8, 16, 32, 64, 128]
+    channels: 32
+    width: 256
+    regions: 32
+    epochs: 8
+    learning_rate: 0.02
+  models: [resnet10]
+attention:
+  <<: *detector
+  model: resnet10

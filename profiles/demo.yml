@@ -8,21 +8,24 @@ cifar10:
   epochs: 5
   batch_size: 32
 miniimagenet:
-  <<: &recipe
-    models: [resnet10]
-    size: 48
-    epochs: 6
-    batch_size: 16
-    learning_rate: 0.003
-    schedule: triangle
-  levels: *levels
+  <<: &pretraining
+    <<: &recipe
+      size: 48
+      epochs: 6
+      batch_size: 16
+      learning_rate: 0.003
+      schedule: triangle
+    levels: *levels
+  models: [resnet10]
   shares: [0.4]
 caltech:
   <<: *recipe
+  models: [resnet10]
   levels: [10, 100]
   shares: [1]
 modes:
   <<: *recipe
+  models: [resnet10]
   levels: *levels
 embeddings: &sample
   images: 40
@@ -33,3 +36,29 @@ entropy:
 filesize:
   images: 6
   levels: *levels
+segmentation:
+  <<: &transfer
+    pretraining: *pretraining
+    levels: [100]
+    stride: 16
+    epochs: 15
+    schedule: triangle
+  models: [resnet10]
+  size: 48
+  crop: 48
+  width: 32
+  learning_rate: 0.003
+detection:
+  <<: &detector
+    <<: *transfer
+    size: 64
+    longest: 0
+    anchors: [16, 32]
+    channels: 16
+    width: 64
+    regions: 32
+    learning_rate: 0.02
+  models: [resnet10]
+attention:
+  <<: *detector
+  model: resnet10

@@ -1,4 +1,4 @@
-# The paper's data and recipe on one card: ResNet-50's curves on all the data.
+# The paper's data and recipe on one card: ResNet-50's curves on all the data, and its transfer from 100 shapes.
 data:
   miniimagenet: miniimagenet
   caltech: caltech256
@@ -23,3 +23,13 @@ entropy:
   classifier: resnet50
 filesize:
   data: miniimagenet
+segmentation:
+  <<: &transfer
+    data: voc2012
+    pretraining: {data: miniimagenet}
+    levels: [100]
+  models: [resnet50]
+detection:
+  <<: *transfer
+  models: [resnet50]
+attention: *transfer

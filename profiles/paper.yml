@@ -46,3 +46,31 @@ filesize:
   speckle: 15
   colour_precision: 6
   gradient_step: 16
+segmentation:
+  <<: &transfer
+    data: voc2012
+    train: train
+    test: val
+    pretraining: {data: miniimagenet}
+    levels: *levels
+    seeds: [0]
+  models: [resnet50, mobilenet_v2]
+  size: 520
+  crop: 480
+  epochs: 200
+  batch_size: 8
+  learning_rate: 0.0009
+detection:
+  <<: &detector
+    <<: *transfer
+    anchors: [32, 64, 128, 256, 512]
+    epochs: 20
+    learning_rate: 0.005
+    schedule: decay
+  models: [resnet50, mobilenet_v2]
+  ssd_epochs: 120
+  ssd_learning_rate: 0.001
+  ssd_schedule: drops
+attention:
+  <<: *detector
+  model: resnet50

@@ -1,11 +1,16 @@
-"""Small data sets, cut from scikit-image's pictures. Each picture is a class."""
+"""Small data sets, cut from scikit-image's pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 _PICTURES = "astronaut brick chelsea coffee coins grass hubble_deep_field immunohistochemistry retina rocket"
+_GROUNDS = "brick", "grass", "immunohistochemistry"
+_OBJECT = (
+    "<object><name>{}</name><difficult>{}</difficult>"
+    "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"
+)
 
 
 def _pictures() -> Iterator[tuple[str, Image.Image]]:
@@ -37,4 +42,38 @@ def photographs() -> Iterator[tuple[str, Image.Image]]:
             yield f"{name}/{number:02}.jpg", picture.resize(size.tolist(), box=(x, y, x + width, y + height))
 
 
-DEMOS = {"demo": thumbnails, "demo-photos": photographs}
+def portraits() -> dict[str, Image.Image]:
+    """The pictures that show one of Pascal VOC's classes, by its name."""
+    import skimage.data
+
+    pictures = skimage.data.astronaut(), skimage.data.chelsea(), skimage.data.stereo_motorcycle()[0]
+    return dict(zip(("person", "cat", "motorbike"), map(Image.fromarray, pictures), strict=True))
+
+
+def scenes() -> Iterator[tuple[str, Image.Image | str]]:
+    """Oval cut-outs of `portraits` on other pictures, with boxes and masks, laid out like Pascal VOC 2007."""
+    from .voc import CLASSES, IGNORE
+
+    random, root = np.random.RandomState(0), "VOCdevkit/VOC2007"
+    things, grounds = list(portraits().items()), [image for name, image in _pictures() if name in _GROUNDS]
+    for number in range(48):
+        size = (128, 96) if number % 4 else (96, 128)
+        image, mask, objects = grounds[number % 3].resize(size), Image.new("P", size), ""
+        for _ in range(1 + number % 2):
+            (name, thing), (width, height) = things[random.randint(3)], random.randint(28, 64, 2).tolist()
+            x, y = random.randint(size[0] - width), random.randint(size[1] - height)
+            oval = Image.new("1", (width, height))
+            ImageDraw.Draw(oval).ellipse((0, 0, width - 1, height - 1), 1)
+            image.paste(thing.resize((width, height)), (x, y), oval)
+            ImageDraw.Draw(mask).ellipse((x, y, x + width - 1, y + height - 1), CLASSES.index(name), IGNORE)
+            objects += _OBJECT.format(name, int(width * height < 1000), x + 1, y + 1, x + width, y + height)
+        mask.putpalette(np.arange(256, dtype=np.uint8).repeat(3).tobytes())
+        yield f"{root}/JPEGImages/{number:06}.jpg", image
+        yield f"{root}/SegmentationClass/{number:06}.png", mask
+        yield f"{root}/Annotations/{number:06}.xml", f"<annotation>{objects}</annotation>"
+    for task in "Main", "Segmentation":
+        for split, numbers in ("train", range(32)), ("val", range(32, 48)):
+            yield f"{root}/ImageSets/{task}/{split}.txt", "".join(f"{number:06}\n" for number in numbers)
+
+
+DEMOS: dict[str, Callable[[], Iterator]] = {"demo": thumbnails, "demo-photos": photographs, "demo-voc": scenes}

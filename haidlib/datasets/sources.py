@@ -107,9 +107,9 @@ def appearing(folder: Path) -> Iterator[Path]:
         Path(scratch, folder.name).rename(folder)
 
 
-def write_images(folder: Path, images: Iterable[tuple[str, Image.Image]]) -> None:
-    """Write images under their paths. The folder appears whole or not at all."""
+def write_images(folder: Path, images: Iterable[tuple[str, Image.Image | str]]) -> None:
+    """Write images, and any texts that go with them, under their paths. The folder appears whole or not at all."""
     with appearing(folder) as scratch:
         for path, image in images:
             (scratch / path).parent.mkdir(parents=True, exist_ok=True)
-            image.save(scratch / path)
+            (scratch / path).write_text(image, "utf-8") if isinstance(image, str) else image.save(scratch / path)

@@ -28,7 +28,8 @@ def drawings(summary: pd.DataFrame) -> pd.DataFrame:
     return summary[[not isinstance(level, str) for level in summary["level"]]]
 
 
-def _decide(holds: bool, fails: bool, reason: str) -> Verdict:
+def decide(holds: bool, fails: bool, reason: str) -> Verdict:
+    """Failing goes before holding."""
     return Verdict("fails" if fails else "holds" if holds else "inconclusive", reason)
 
 
@@ -70,7 +71,7 @@ def rises(summary: pd.DataFrame, what: str = "accuracy", unit: str = " points", 
         f"from {drawn['level'].iloc[0]} to {top.level:,.0f} shapes, {what} gains {interval(top, 'rise', unit, digits)}"
     )
     reason += f", but it clearly falls at {falls.iloc[0]:,}" if len(falls) else ", and no step is clearly down"
-    return _decide(top.rise_low > 0, top.rise_high < 0 or len(falls) > 0, reason)
+    return decide(top.rise_low > 0, top.rise_high < 0 or len(falls) > 0, reason)
 
 
 def near_parity(summary: pd.DataFrame, levels: tuple[int, ...] = (500, 1000)) -> Verdict:
@@ -90,7 +91,7 @@ def near_parity(summary: pd.DataFrame, levels: tuple[int, ...] = (500, 1000)) ->
         reason += "" if sees_detail else ", so the run has not shown that it can see detail"
     else:
         reason += "; the blurred control was not run"
-    return _decide(
+    return decide(
         (top["ratio_low"] >= NEAR_PARITY).all() and sees_detail, (top["ratio_high"] < NEAR_PARITY).any(), reason
     )
 
@@ -102,7 +103,7 @@ def more_data_helps(summary: pd.DataFrame) -> Verdict:
         return Verdict("not run", "it takes a smaller share of the data")
     least = drawn.loc[drawn["gain_low"].idxmin()]
     reason = f"against the smallest share, with one seed, all the data gains least at {least.level:,} shapes: "
-    return _decide(least.gain_low > 0, (drawn["gain_high"] < 0).any(), reason + interval(least, "gain", " points"))
+    return decide(least.gain_low > 0, (drawn["gain_high"] < 0).any(), reason + interval(least, "gain", " points"))
 
 
 def triangles_cost_little(summary: pd.DataFrame) -> Verdict:
@@ -118,7 +119,7 @@ def triangles_cost_little(summary: pd.DataFrame) -> Verdict:
     )
     reason += "" if sees_levels else "; but the run cannot tell even the levels apart"
     holds = mean.cost_high < SMALL_COST and (drawn["bytes_high"] < 100).all() and sees_levels
-    return _decide(holds, mean.cost_low >= SMALL_COST or (drawn["bytes_low"] >= 100).any(), reason)
+    return decide(holds, mean.cost_low >= SMALL_COST or (drawn["bytes_low"] >= 100).any(), reason)
 
 
 def overlap(summary: pd.DataFrame, level: int = 500) -> Verdict:
@@ -132,7 +133,7 @@ def overlap(summary: pd.DataFrame, level: int = 500) -> Verdict:
     scores = " and ".join(f"{interval(row, 'probe', '%')} at {row.level:,.0f} shapes" for _, row in top.iterrows())
     holds = (top["probe_high"] < OVERLAP).all() and summary["probe_low"].iloc[0] > OVERLAP
     reason = f"a probe tells drawn from raster in {scores}, against a margin of {OVERLAP:g}%"
-    return _decide(holds, (top["probe_low"] >= OVERLAP).any(), reason)
+    return decide(holds, (top["probe_low"] >= OVERLAP).any(), reason)
 
 
 def correlated(summary: pd.DataFrame, measure: str, what: str) -> Verdict:
@@ -142,7 +143,7 @@ def correlated(summary: pd.DataFrame, measure: str, what: str) -> Verdict:
     least, most = (summary.loc[row] for row in (summary[measure].idxmin(), summary[measure].idxmax()))
     ends = (f"{interval(row, measure, digits=2)} at {row.level:,.0f} shapes" for row in (least, most))
     reason = f"the rank correlation of {what} ranges from {' to '.join(ends)}"
-    return _decide((summary[f"{measure}_low"] > 0).all(), (summary[f"{measure}_high"] < 0).any(), reason)
+    return decide((summary[f"{measure}_low"] > 0).all(), (summary[f"{measure}_high"] < 0).any(), reason)
 
 
 def smaller_than_vtracer(summary: pd.DataFrame, level: int = 1000) -> Verdict:
@@ -151,5 +152,5 @@ def smaller_than_vtracer(summary: pd.DataFrame, level: int = 1000) -> Verdict:
         reason = (
             f"at {level:,} shapes, Primitive-style files have {interval(row, 'percent', '%', 0)} of VTracer's bytes"
         )
-        return _decide(row.percent_high < 100, row.percent_low >= 100, reason)
+        return decide(row.percent_high < 100, row.percent_low >= 100, reason)
     return Verdict("not run", f"it takes {level:,} shapes")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
+from math import prod
 from statistics import mean
 from typing import Any, NamedTuple
 
@@ -21,25 +22,37 @@ from .hardware import autocast, device, device_name
 from .stores import Source, check_classes, choose
 
 _SAMPLED = 6  # images that are drawn, to time the generator
+_PHOTOGRAPH = 500, 375
 _USUAL_SIZE = {"cifar10": (32, 32)}  # of a missing data set's images; the others are photographs
 
 
+def _first_output(network: nn.Module, images: torch.Tensor) -> torch.Tensor:
+    with autocast(network):
+        return network(images)[0].sum()
+
+
 class Work(NamedTuple):
-    """The network of a trial, and how often it sees each image of the data."""
+    """The network of a trial, and how often it sees each image of the data, or each of so many other `images`."""
 
     network: Callable[[], nn.Module]
     size: int
     batch_size: int
     passes: float
     trains: bool = True
+    images: int = 0
+    loss: Callable[[nn.Module, torch.Tensor], torch.Tensor] = _first_output  # of a batch of noise
 
 
 class Plan(NamedTuple):
-    """A notebook's stores and trials. The trials run on the images of the first source."""
+    """A notebook's stores and trials. The trials run on the images of the first source.
+
+    Each of its `needs` describes some other data, or raises if that is not ready.
+    """
 
     sources: Sequence[Source]
     trials: Sequence[Mapping[str, Any]] = ()
     work: Callable[[Any], Work] | None = None
+    needs: Sequence[Callable[[], str]] = ()
 
 
 class _Cost(NamedTuple):
@@ -69,25 +82,34 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
         for source in plan.sources:
             data = stores[repr(source)] = stores.get(repr(source)) or _measure(source)
             ready &= _report_store(source, data, plan)
+        ready &= all(list(map(_report_need, plan.needs)))
         for trial in plan.trials:
             line = ", ".join(f"{key} {value}" for key, value in trial.items())
             if plan.work:
                 work, data = plan.work(trial), stores[repr(plan.sources[0])]
                 key = fingerprint(work._replace(passes=0))
                 step = steps[key] = steps.get(key) or _step_cost(work)
-                seconds = step.seconds * work.passes * data.images
-                costs.append(step._replace(seconds=seconds, rendered=data.pixels * work.trains))
+                seconds = step.seconds * work.passes * (work.images or data.images)
+                rendered = work.images * 3 * prod(_PHOTOGRAPH) or data.pixels
+                costs.append(step._replace(seconds=seconds, rendered=rendered * work.trains))
                 line += f": {seconds / 3600:.2f} hours"
             print(f"    {line}")
-    times, memory, weights, rendered = zip(*costs, strict=True)
+    times, memory, weights, buffers = zip(*costs, strict=True)
     drawing, stored = (sum(getattr(data, field) for data in stores.values()) for field in ("seconds", "stored"))
     print(f"Estimates for {device_name()}, from short timings, if nothing is done yet:")
     print(f"  time    {drawing / 3600:,.1f} core-hours of drawing, and {sum(times) / 3600:,.1f} hours of networks")
     print(f"  memory  {max(memory) / 1e9:.1f} GB for a batch and its network")
-    print(
-        f"  disk    {(stored + sum(weights)) / 1e9:.1f} GB kept, and {max(rendered) / 1e9:.1f} GB for a running trial"
-    )
+    print(f"  disk    {(stored + sum(weights)) / 1e9:.1f} GB kept, and {max(buffers) / 1e9:.1f} GB for a running trial")
     return ready
+
+
+def _report_need(need: Callable[[], str]) -> bool:
+    try:
+        print(f"  {need()}")
+    except (OSError, ValueError) as error:
+        print(f"  NOT READY: {error}")
+        return False
+    return True
 
 
 def _report_store(source: Source, data: _Data, plan: Plan) -> bool:
@@ -137,7 +159,7 @@ def _measure(source: Source) -> _Data:
     except (OSError, ValueError) as error:
         if source.data not in SIZES:
             return _Data(0, 0, 0, 0, problem=str(error))
-        usual = _stand_in(_USUAL_SIZE.get(source.data, (500, 375)))
+        usual = _stand_in(_USUAL_SIZE.get(source.data, _PHOTOGRAPH))
         cost = _drawing_cost(source, [usual], source.images or SIZES[source.data][0])
         return cost._replace(problem=f"{error}. The figures are for its usual size")
 
@@ -172,8 +194,7 @@ def _step_cost(work: Work) -> _Cost:
         saved.clear()
         start = time.perf_counter()
         with torch.set_grad_enabled(work.trains), torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
-            with autocast(network):
-                total = network(images)[0].sum()
+            total = work.loss(network, images)
             if work.trains:
                 total.backward()
         total.item()  # waits for a GPU

@@ -1,6 +1,6 @@
 """95% intervals, by resampling seeds and images."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ _RESAMPLES = 2000
 
 
 def ordered(levels: Sequence[Level] | Mapping[Level, object] | pd.Series) -> list[Level]:
-    """Each level once: the drawings by their number of shapes, then "blurred" and "raster"."""
+    """Each level once: the drawings by their number of shapes, then "blurred", "random" and "raster"."""
     return sorted(set(levels), key=lambda level: (isinstance(level, str), level))
 
 
@@ -30,11 +30,20 @@ def resampled_means(conditions: Sequence[np.ndarray]) -> np.ndarray:
     seeds and images, so their differences are paired.
     """
     values = np.stack([np.atleast_2d(condition) for condition in conditions], dtype=float)
-    _, seeds, images = values.shape
-    shares = (
-        [np.bincount(drawn, minlength=len(drawn)) / len(drawn) for drawn in pair] for pair in resamples(images, seeds)
-    )
-    return np.array([values @ by_image @ by_seed for by_image, by_seed in shares])
+    return np.array([values @ by_image @ by_seed for by_image, by_seed in _shares(*values.shape[:0:-1])])
+
+
+def resampled_scores(conditions: Sequence[Sequence[Callable[[np.ndarray], np.ndarray]]], images: int) -> np.ndarray:
+    """As `resampled_means`, for a score of a whole set, such as mAP. A condition has a function for each seed,
+    from the weights of the images in each resample, (resamples, images), to the score of each resample.
+    """
+    by_image, by_seed = map(np.array, zip(*_shares(images, len(conditions[0])), strict=True))
+    counts = np.rint(images * by_image)
+    return np.array([np.einsum("sr,rs->r", [score(counts) for score in seeds], by_seed) for seeds in conditions]).T
+
+
+def _shares(*counts: int) -> Iterator[list[np.ndarray]]:
+    return ([np.bincount(drawn, minlength=len(drawn)) / len(drawn) for drawn in draw] for draw in resamples(*counts))
 
 
 def resampled_correlations(values: np.ndarray, conditions: Sequence[np.ndarray]) -> np.ndarray:

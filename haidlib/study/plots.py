@@ -1,5 +1,6 @@
 """Figures and tables that look alike in every chapter."""
 
+import io
 from collections.abc import Mapping, Sequence
 from itertools import chain, cycle
 from typing import Any
@@ -8,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from IPython.display import HTML, Markdown, display
+from IPython.display import HTML, Image, Markdown, display
 
 from .claims import Verdict
 from .intervals import Level, ordered
@@ -90,14 +91,31 @@ def _picture_grid(rows: Sequence[Sequence[Any]], title: str) -> np.ndarray:
     return axes
 
 
-def show_pictures(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str) -> None:
-    """Show a grid of images, with a name for each row and column."""
+def _named_grid(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str) -> None:
     axes = _picture_grid(list(rows.values()), title)
     for axis, name in zip(axes[:, 0], rows, strict=True):
         axis.set_ylabel(name, **_CAPTION)
     for axis, name in zip(axes[0], columns, strict=True):
         axis.set_title(name, **_CAPTION)
+
+
+def show_pictures(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str) -> None:
+    """Show a grid of images, with a name for each row and column."""
+    _named_grid(rows, columns, title)
     plt.show()
+
+
+def pictures_as_jpeg(rows: Mapping[str, Sequence[Any]], columns: Sequence[str], title: str) -> bytes:
+    """The figure of `show_pictures`, for a run to keep."""
+    _named_grid(rows, columns, title)
+    plt.savefig(file := io.BytesIO(), format="jpeg", pil_kwargs={"quality": 85})
+    plt.close()
+    return file.getvalue()
+
+
+def show_jpeg(figure: bytes) -> None:
+    """Show a figure that a run has kept."""
+    display(Image(figure, format="jpeg"))
 
 
 def show_captioned(images: Mapping[str, Any], title: str, columns: int = 3) -> None:

@@ -1,4 +1,4 @@
-"""The paper's numbers: top-1 accuracy in percent."""
+"""The paper's numbers. Accuracy, mIoU and mAP are in percent."""
 
 from .intervals import Level
 
@@ -20,3 +20,15 @@ CIFAR10: dict[Level, float] = {10: 60.01, 30: 67.02, 50: 68.48, 100: 70.17, "ras
 MINIIMAGENET = {
     key: dict(zip(_LEVELS, row, strict=True)) for key, row in _TABLES_S1_AND_S2.items()
 }  # by model and share
+
+# Tables S3 and S4, by backbone. They give the random and raster starts only as differences from each level, and
+# S3's differences from MobileNetV2's raster start repeat ResNet-50's, so that one is unknown.
+_STARTS: tuple[Level, ...] = "random", *_LEVELS
+SEGMENTATION = {
+    "resnet50": dict(zip(_STARTS, (38.53, 45.09, 46.09, 46.85, 47.90, 49.43, 49.97, 50.52), strict=True)),
+    "mobilenet_v2": dict(zip(_STARTS[:-1], (34.52, 36.40, 38.20, 39.10, 39.01, 40.54, 40.63), strict=True)),
+}
+DETECTION = {
+    "resnet50": dict(zip(_STARTS, (6.81, 21.78, 23.44, 27.39, 31.36, 31.15, 30.59, 27.05), strict=True)),
+    "mobilenet_v2": dict(zip(_STARTS, (23.89, 28.23, 29.29, 30.59, 29.87, 29.56, 30.36, 30.66), strict=True)),
+}

@@ -27,6 +27,7 @@ class Run:
     about: dict[str, Any]
     profile: str | None = None  # under which it is on record
     extra: dict[str, pd.DataFrame] = field(default_factory=dict)  # further tables that the chapter shows
+    figures: dict[str, bytes] = field(default_factory=dict)  # JPEG files, of pictures that the project may keep
 
     @property
     def copy(self) -> str:
@@ -48,9 +49,10 @@ class Run:
             "json": json.dumps(self.about, indent=1) + "\n",
         }
         texts |= {f"{name}.csv": table.round(3).to_csv(index=False) for name, table in self.extra.items()}
-        for suffix, text in texts.items():
+        files = {suffix: text.encode() for suffix, text in texts.items()}
+        for suffix, content in (files | {f"{name}.jpg": jpeg for name, jpeg in self.figures.items()}).items():
             with replacing(folder / f"{self.notebook}.{suffix}") as file:
-                file.write(text.encode())
+                file.write(content)
 
 
 def recorded(notebook: str) -> Run | None:
@@ -65,7 +67,8 @@ def recorded(notebook: str) -> Run | None:
                 path.stem.partition(".")[2]: pd.read_csv(path, converters={"level": _level})
                 for path in stem.parent.glob(f"{notebook}.*csv")
             }
-            return Run(notebook, tables.pop(""), tables.pop("summary"), about, profile, tables)
+            figures = {path.suffixes[0][1:]: path.read_bytes() for path in stem.parent.glob(f"{notebook}.*.jpg")}
+            return Run(notebook, tables.pop(""), tables.pop("summary"), about, profile, tables, figures)
     return None
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,25 +55,35 @@ def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
     return lambda images: (images - centre) / spread
 
 
+def cross_entropy(model: nn.Module, data: Any, transform: Transform, batch: torch.Tensor) -> torch.Tensor:
+    """A classifier's loss on the images at these indices."""
+    images, labels = transform(data.batch(batch)), data.labels[batch.to(device(), non_blocking=True)]
+    with autocast(model):
+        return functional.cross_entropy(model(images), labels)
+
+
 def train(
     model: nn.Module,
     data: Tensors | Pictures,
-    transform: Transform,
+    transform: Callable,
     optimiser: Callable[..., torch.optim.Optimizer],
     *,
     epochs: int,
     batch_size: int,
-    schedule: str = "constant",
+    schedule: str | Callable[[float], float] = "constant",
     validate: Callable[[], float] | None = None,
     compiled: bool = False,
+    loss: Callable[..., torch.Tensor] = cross_entropy,
 ) -> float:
-    """Train a classifier in place, and return its mean loss in the last epoch.
+    """Train a model in place, and return its mean loss in the last epoch.
 
-    `optimiser` is called with the model's parameters. With `validate`, the model ends with the weights of the
-    epoch that it scored highest. Within a trial, an interrupted training goes on from its last finished epoch,
-    to the same result.
+    `optimiser` is called with the model's parameters. A model that is no classifier brings its own `loss`. With
+    `validate`, the model ends with the weights of the epoch that it scored highest. Within a trial, an interrupted
+    training goes on from its last finished epoch, to the same result.
     """
-    check_name("schedule", schedule, SCHEDULES)
+    if isinstance(schedule, str):
+        check_name("schedule", schedule, SCHEDULES)
+    share = SCHEDULES[schedule] if isinstance(schedule, str) else schedule
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     stepper, forward = optimiser(model.parameters()), torch.compile(model, dynamic=False) if compiled else model
     rates = [group["lr"] for group in stepper.param_groups]
@@ -87,12 +98,13 @@ def train(
             order[-2:] = [torch.cat(order[-2:])]
         for step, batch in enumerate(order):
             for group, rate in zip(stepper.param_groups, rates, strict=True):
-                group["lr"] = rate * SCHEDULES[schedule]((epoch + (step + 0.5) / len(order)) / epochs)
+                group["lr"] = rate * share((epoch + (step + 0.5) / len(order)) / epochs)
             yield batch
 
     for epoch in range(state["epochs"], epochs):
         model.train()
-        state |= {"epochs": epoch + 1, "loss": _epoch(forward, data, transform, stepper, batches(epoch))}
+        total = _epoch(partial(loss, forward, data, transform), stepper, batches(epoch))
+        state |= {"epochs": epoch + 1, "loss": total / len(data.labels)}
         if validate and (score := validate()) > state["score"]:
             state |= {"score": score, "best": deepcopy(model.state_dict())}
         if checkpoint:
@@ -104,22 +116,16 @@ def train(
 
 
 def _epoch(
-    model: Any,
-    data: Tensors | Pictures,
-    transform: Transform,
-    stepper: torch.optim.Optimizer,
-    batches: Iterator[torch.Tensor],
+    loss_of: Callable[[torch.Tensor], torch.Tensor], stepper: torch.optim.Optimizer, batches: Iterator[torch.Tensor]
 ) -> float:
-    total, precision = torch.zeros((), device=device()), autocast(model)
+    total = torch.zeros((), device=device())
     for batch in batches:
-        images, labels = transform(data.batch(batch)), data.labels[batch.to(device(), non_blocking=True)]
-        with precision:
-            loss = functional.cross_entropy(model(images), labels)
+        loss = loss_of(batch)
         stepper.zero_grad()
         loss.backward()
         stepper.step()
         total += loss.detach() * len(batch)
-    return total.item() / len(data.labels)
+    return total.item()
 
 
 def _snapshot(model: nn.Module, stepper: torch.optim.Optimizer) -> dict[str, Any]:

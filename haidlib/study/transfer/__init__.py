@@ -1,0 +1,1 @@
+"""Segmentation and detection on Pascal VOC, from the backbones that the classifiers keep."""

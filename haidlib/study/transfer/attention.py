@@ -1,0 +1,99 @@
+"""Grad-CAM on Faster R-CNN, and how much of it falls on the objects."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from pytorch_grad_cam import GradCAM
+from torch import nn
+from torchvision.transforms import v2
+
+from ...datasets.voc import IGNORE, objects_in
+from ..intervals import resampled_means, tabulate
+from ..trials import predictions, run_trials
+from .comparison import Comparison, by_level, trained
+from .detection import FasterRcnn, to_unit
+from .scenes import Split, scenes
+from .verdicts import compare
+
+REGIONS = "masks", "boxes"
+
+
+def attention_maps(network: Any, images: Iterable[torch.Tensor], detections: int) -> list[np.ndarray]:
+    """For each uint8 image, the Grad-CAM of the network's best `detections`, on the trunk's last feature map."""
+    network.transform.size_divisible = 1  # a map is stretched over its image, so it must cover no padding
+    network.roi_heads.score_thresh = 0.0
+
+    def summed_scores(found: dict[str, torch.Tensor]) -> torch.Tensor:
+        return found["scores"][:detections].sum()
+
+    trunk = network.backbone[0]
+    trunk.append(_Float())  # Grad-CAM goes through NumPy, which has no bfloat16
+    with GradCAM(network, [trunk[-1]]) as grad_cam:
+        maps = [grad_cam(to_unit(image)[None], [summed_scores])[0] for image in images]
+    del trunk[-1]
+    return maps
+
+
+class _Float(nn.Module):
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return features.float()
+
+
+def share_inside(attention: np.ndarray, region: np.ndarray) -> float:
+    """The percentage of a map's weight that lies in a region of any size. An empty map counts as an even one."""
+    stretched = v2.functional.resize(torch.from_numpy(attention)[None], list(region.shape))[0].numpy()
+    return 100 * float(np.average(region, weights=stretched if stretched.any() else None))
+
+
+def regions(mask: torch.Tensor, boxes: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
+    """Which pixels lie in an object's mask, and which in an object's box."""
+    in_a_box = np.zeros(mask.shape, bool)
+    for left, top, right, bottom in boxes.round().int().clamp(min=0).tolist():
+        in_a_box[top:bottom, left:right] = True
+    return ((mask != 0) & (mask != IGNORE)).numpy(), in_a_box
+
+
+def _measure(
+    test: Split, boxes: dict[int, torch.Tensor], recipe: FasterRcnn, detections: int, **start: Any
+) -> dict[str, Any]:
+    """One trial: for each place in `boxes`, the attention `inside` each of REGIONS, and their `area`."""
+    data, inside, area = scenes(test, *recipe.limits), [], []
+    images = (data.batch(torch.tensor([place]))[0] for place in boxes)
+    maps = attention_maps(trained(recipe, start["model"], start["detector"]), images, detections)
+    for place, attention in zip(boxes, maps, strict=True):
+        both = regions(data.targets[place]["mask"], boxes[place])
+        inside.append([share_inside(attention, region) for region in both])
+        area.append([100 * region.mean() for region in both])
+    row = dict(zip((f"in_{region}" for region in REGIONS), np.mean(inside, 0).round(2), strict=True))
+    return row | {"images": len(boxes), "inside": np.array(inside), "area": np.array(area)}
+
+
+def measure(detectors: Comparison, rows: pd.DataFrame, test: Split, detections: int) -> pd.DataFrame:
+    """A trial for each detector in these rows, and for an "untrained" one with each seed. They look at the images
+    of a split with masks, less any that the detectors were trained on.
+    """
+    seen, paths = set(detectors.training.read().images), test.read().images
+    boxes = {place: objects_in(path)["boxes"] for place, path in enumerate(paths) if path not in seen}
+    if not boxes:
+        raise ValueError(f"the detectors were trained on all the images of {test.name!r}")
+    starts = [start | {"detector": trial} for start, trial in zip(detectors.starts, rows["trial"], strict=True)]
+    starts += [start | {"level": "untrained", "detector": None} for start in starts if start["level"] == "random"]
+    calls = [start | {"recipe": detectors.recipes[start["model"]]} for start in starts]
+    found = run_trials(_measure, calls, test=test.sealed(), boxes=boxes, detections=detections)
+    return found.drop(columns=["test", "boxes", "recipe"])
+
+
+def summarise(rows: pd.DataFrame) -> pd.DataFrame:
+    """`compare` for the share of attention in each `region`, with its `area`, and its `lift` over that."""
+    found, tables = {level: list(map(predictions, trials)) for level, trials in by_level(rows).items()}, []
+    for place, region in enumerate(REGIONS):
+        inside, area = (
+            resampled_means([np.array([one[name][:, place] for one in seeds]) for seeds in found.values()])
+            for name in ("inside", "area")
+        )
+        table = compare(list(found), inside, "untrained").merge(tabulate(list(found), area=area, lift=inside - area))
+        tables.append(table.assign(region=region))
+    return pd.concat(tables, ignore_index=True)
