@@ -65,7 +65,7 @@ if record:
 #
 # The paper does not say what its maps explain. We chose the summed scores of a detector's best few boxes, so no label
 # goes into a map, and the backbone's last feature map. The [grad-cam](https://github.com/jacobgil/pytorch-grad-cam)
-# package scales each map to run from 0 to 1. Intervals come from resampling images and seeds.
+# package scales each map to run from 0 to 1. Intervals join resampled images with Student's t over seeds.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded detectors' attention on three photographs"}}
 if record:

@@ -13,6 +13,7 @@ from torchvision.ops import FrozenBatchNorm2d, masks_to_boxes
 
 from haidlib.datasets import voc
 from haidlib.study import classification, models
+from haidlib.study.fingerprint import fingerprint
 from haidlib.study.transfer import attention, detection, segmentation, starts
 from haidlib.study.transfer.average_precision import mean_average_precision
 from haidlib.study.transfer.comparison import Comparison
@@ -193,9 +194,39 @@ def test_grad_cam_equals_its_definition_and_covers_no_padding():
     network, seen = RCNN._replace(longest=64).network("resnet10").eval(), []
     image = torch.randint(256, (3, 36, 64), dtype=torch.uint8)
     (found,) = attention.attention_maps(network, [image], 2)
-    network.backbone[0].register_forward_hook(lambda _, inputs, output: seen.extend([inputs[0], output]))
-    scores = network([image / 255])[0]["scores"]
-    (gradient,) = torch.autograd.grad(scores[:2].sum(), seen[1])
-    expected = (gradient.float().mean((2, 3), keepdim=True) * seen[1].float()).sum(1, keepdim=True).relu().detach()
-    stretch = partial(nn.functional.interpolate, size=(36, 64), mode="bilinear")
-    assert seen[0].shape[2:] == (36, 64) and np.corrcoef(stretch(expected).ravel(), found.ravel())[0, 1] > 0.99
+    network.backbone[0].register_forward_hook(lambda _, inputs, output: seen.append(output))
+    (gradient,) = torch.autograd.grad(network([image / 255])[0]["scores"][:2].sum(), seen)
+    expected = (gradient.float().mean((2, 3), keepdim=True) * seen[0].float()).sum(1).relu().detach()
+    assert found.shape == (36, 64) and np.corrcoef(expected.ravel(), found[::16, ::16].ravel())[0, 1] > 0.999
+
+
+def test_a_cell_is_shown_where_it_looks():
+    layers, image = starts.trunk("resnet10", None, 16)[0].eval(), torch.randn(1, 3, 320, 320, requires_grad=True)
+    (gradient,) = torch.autograd.grad(layers(image)[..., 9, 11].sum(), image)
+    rows, columns = gradient[0].abs().sum(0).nonzero().T.float()
+    cells = np.zeros((20, 20), np.float32)
+    cells[9, 11] = 1
+    peak = np.unravel_index(attention.in_pixels(cells, 16, (320, 320)).argmax(), (320, 320))
+    assert peak == ((rows.min() + rows.max()) / 2, (columns.min() + columns.max()) / 2)
+
+
+class Skipping(nn.Module):
+    def __init__(self, num_classes):
+        super().__init__()
+        self.first, self.second, self.fc = nn.Conv2d(3, 4, 1), nn.Conv2d(4, 4, 1), nn.Linear(4, num_classes)
+
+    def forward(self, images):
+        return self.fc(self.second(self.first(images).relu()).mean((2, 3)))
+
+
+@pytest.mark.parametrize("model", [Skipping, partial(models.three_convolutions, size=64)])
+def test_a_model_whose_trunk_would_be_another_network_is_refused(model):
+    with pytest.raises(ValueError, match="must run its layers in a row"):
+        starts.trunk(model, None)
+
+
+@pytest.mark.parametrize(("recipe", "method"), [(DEEPLAB, "augmentation"), (RCNN, "network")])
+def test_editing_a_recipes_code_changes_its_trials(recipe, method, monkeypatch):
+    before = fingerprint(recipe)
+    monkeypatch.setattr(type(recipe), method, lambda self: None)
+    assert fingerprint(recipe) != before

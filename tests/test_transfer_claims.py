@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import ttest_rel
 
 from haidlib.study.intervals import ordered, resampled_means, resampled_scores
 from haidlib.study.published import DETECTION, SEGMENTATION
@@ -79,7 +80,14 @@ def test_the_rule_for_attention(change, lift, detection, outcome):
     assert verdicts.most_concentrated(shares, table(detection)).outcome == outcome
 
 
-def test_a_score_that_is_a_mean_is_resampled_as_one():
-    values = np.random.default_rng(0).random((2, 3, 50))
-    scorers = [[lambda weights, row=row: weights @ row / 50 for row in seeds] for seeds in values]
+def test_with_one_seed_a_score_that_is_a_mean_is_resampled_as_one():
+    values = np.random.default_rng(0).random((2, 50))
+    scorers = [[lambda weights, row=row: weights @ row / 50] for row in values]
     assert resampled_scores(scorers, 50) == pytest.approx(resampled_means(values))
+
+
+def test_the_noise_of_three_seeds_gives_the_paired_t_interval():
+    scores = np.array([[10.0, 14, 20], [12, 15, 24]])
+    drawn = resampled_scores([[lambda weights, x=x: np.full(len(weights), x) for x in row] for row in scores], 5)
+    bounds = np.percentile(drawn[1:, 1] - drawn[1:, 0], [2.5, 97.5])
+    assert bounds == pytest.approx(list(ttest_rel(scores[1], scores[0]).confidence_interval()), abs=0.3)

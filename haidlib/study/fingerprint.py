@@ -48,6 +48,8 @@ def _parts(value: Any, open_values: dict[int, int]) -> Iterator[str | bytes]:
 
 def _members(value: Any) -> list:
     match value:
+        case tuple() if hasattr(value, "_fields"):  # a named one, which may have methods
+            return [type(value), *value]
         case list() | tuple():
             return list(value)
         case dict():

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+from scipy.stats import chi2, norm, qmc, rankdata
 
 Level = int | str
-_RESAMPLES = 2000
+RESAMPLES = 2000
 
 
 def ordered(levels: Sequence[Level] | Mapping[Level, object] | pd.Series) -> list[Level]:
@@ -19,7 +19,7 @@ def resamples(*counts: int) -> Iterator[list[np.ndarray]]:
     """For each count, the indices of all, and then of many draws with replacement."""
     random = np.random.default_rng(0)
     yield [np.arange(count) for count in counts]
-    for _ in range(_RESAMPLES):
+    for _ in range(RESAMPLES):
         yield [random.integers(count, size=count) for count in counts]
 
 
@@ -30,20 +30,28 @@ def resampled_means(conditions: Sequence[np.ndarray]) -> np.ndarray:
     seeds and images, so their differences are paired.
     """
     values = np.stack([np.atleast_2d(condition) for condition in conditions], dtype=float)
-    return np.array([values @ by_image @ by_seed for by_image, by_seed in _shares(*values.shape[:0:-1])])
+    _, seeds, images = values.shape
+    shares = (
+        [np.bincount(drawn, minlength=len(drawn)) / len(drawn) for drawn in pair] for pair in resamples(images, seeds)
+    )
+    return np.array([values @ by_image @ by_seed for by_image, by_seed in shares])
 
 
 def resampled_scores(conditions: Sequence[Sequence[Callable[[np.ndarray], np.ndarray]]], images: int) -> np.ndarray:
     """As `resampled_means`, for a score of a whole set, such as mAP. A condition has a function for each seed,
     from the weights of the images in each resample, (resamples, images), to the score of each resample.
+
+    Here the noise of training may outweigh that of the images, and resampling a few seeds would understate it.
+    So each resample adds a draw from Student's t for the mean over seeds, paired across conditions.
     """
-    by_image, by_seed = map(np.array, zip(*_shares(images, len(conditions[0])), strict=True))
-    counts = np.rint(images * by_image)
-    return np.array([np.einsum("sr,rs->r", [score(counts) for score in seeds], by_seed) for seeds in conditions]).T
-
-
-def _shares(*counts: int) -> Iterator[list[np.ndarray]]:
-    return ([np.bincount(drawn, minlength=len(drawn)) / len(drawn) for drawn in draw] for draw in resamples(*counts))
+    counts = np.array([np.bincount(drawn, minlength=images) for (drawn,) in resamples(images)], float)
+    scores = np.array([[score(counts) for score in seeds] for seeds in conditions])  # by condition, seed, resample
+    seeds, means = scores.shape[1], scores.mean(1).T
+    if seeds > 1:
+        even = qmc.Halton(seeds + 1, rng=0).random(RESAMPLES)  # so few random draws would miss its long tails
+        scale = np.sqrt(seeds * chi2.ppf(even[:, :1], seeds - 1))
+        means[1:] += norm.ppf(even[:, 1:]) @ (scores[..., 0].T - means[0]) / scale
+    return means
 
 
 def resampled_correlations(values: np.ndarray, conditions: Sequence[np.ndarray]) -> np.ndarray:

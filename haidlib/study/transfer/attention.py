@@ -1,17 +1,19 @@
 """Grad-CAM on Faster R-CNN, and how much of it falls on the objects."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 from pytorch_grad_cam import GradCAM
-from torch import nn
+from scipy.ndimage import map_coordinates
 from torchvision.transforms import v2
 
 from ...datasets.voc import IGNORE, objects_in
-from ..intervals import resampled_means, tabulate
+from ..intervals import resampled_scores, tabulate
 from ..trials import predictions, run_trials
 from .comparison import Comparison, by_level, trained
 from .detection import FasterRcnn, to_unit
@@ -21,25 +23,34 @@ from .verdicts import compare
 REGIONS = "masks", "boxes"
 
 
+class _GradCamByCell(GradCAM):
+    """It leaves a map at the size of the feature map. Stretched over the image, it would lie half a cell off."""
+
+    def get_target_width_height(self, input_tensor: torch.Tensor) -> tuple[int, int]:
+        return self.activations_and_grads.activations[0].shape[:1:-1]
+
+
 def attention_maps(network: Any, images: Iterable[torch.Tensor], detections: int) -> list[np.ndarray]:
-    """For each uint8 image, the Grad-CAM of the network's best `detections`, on the trunk's last feature map."""
-    network.transform.size_divisible = 1  # a map is stretched over its image, so it must cover no padding
+    """For each uint8 image, the Grad-CAM of the network's best `detections`, on the trunk's last feature map.
+
+    A map has the size at which the network saw its image.
+    """
+    network, maps = deepcopy(network).eval(), []
     network.roi_heads.score_thresh = 0.0
 
     def summed_scores(found: dict[str, torch.Tensor]) -> torch.Tensor:
         return found["scores"][:detections].sum()
 
-    trunk = network.backbone[0]
-    trunk.append(_Float())  # Grad-CAM goes through NumPy, which has no bfloat16
-    with GradCAM(network, [trunk[-1]]) as grad_cam:
-        maps = [grad_cam(to_unit(image)[None], [summed_scores])[0] for image in images]
-    del trunk[-1]
+    with _GradCamByCell(network, [network.backbone[0]], reshape_transform=torch.Tensor.float) as grad_cam:
+        for image in map(to_unit, images):
+            cells, seen = grad_cam(image[None], [summed_scores])[0], network.transform([image])[0]
+            maps.append(in_pixels(cells, seen.tensors.shape[-1] // cells.shape[1], seen.image_sizes[0]))
     return maps
 
 
-class _Float(nn.Module):
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
-        return features.float()
+def in_pixels(cells: np.ndarray, stride: int, size: tuple[int, int]) -> np.ndarray:
+    """A map of cells at an image's size. With the usual padding, cell n is centred on pixel n times the stride."""
+    return map_coordinates(cells, np.indices(size) / stride, order=1, mode="nearest")
 
 
 def share_inside(attention: np.ndarray, region: np.ndarray) -> float:
@@ -90,10 +101,13 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
     """`compare` for the share of attention in each `region`, with its `area`, and its `lift` over that."""
     found, tables = {level: list(map(predictions, trials)) for level, trials in by_level(rows).items()}, []
     for place, region in enumerate(REGIONS):
-        inside, area = (
-            resampled_means([np.array([one[name][:, place] for one in seeds]) for seeds in found.values()])
-            for name in ("inside", "area")
-        )
+        inside, area = (_resampled(found.values(), name, place) for name in ("inside", "area"))
         table = compare(list(found), inside, "untrained").merge(tabulate(list(found), area=area, lift=inside - area))
         tables.append(table.assign(region=region))
     return pd.concat(tables, ignore_index=True)
+
+
+def _resampled(levels: Collection[list[dict[str, np.ndarray]]], name: str, region: int) -> np.ndarray:
+    values = np.array([[one[name][:, region] for one in seeds] for seeds in levels])
+    images = values.shape[-1]
+    return resampled_scores([[partial(np.inner, row / images) for row in seeds] for seeds in values], images)

@@ -53,6 +53,8 @@ class Comparison(NamedTuple):
         splits: dict[str, Any] = {"training": self.training.sealed(), "test": self.test.sealed()}
         if set(self.training.read().images) & set(self.test.read().images):
             raise ValueError(f"the lists {self.training.name!r} and {self.test.name!r} share images")
+        for model, recipe in self.recipes.items():
+            recipe.network(model)  # any mistake shows before the backbones are trained
         starts = self.pretraining.with_backbones(self.starts)
         calls = [start | {"recipe": self.recipes[start["model"]]} for start in starts]
         return run_trials(self.task.train_and_test, calls, **splits).drop(columns=["recipe", *splits])

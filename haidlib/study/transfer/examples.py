@@ -56,7 +56,7 @@ def with_boxes(image: Image.Image, objects: Target, scale: float = 1) -> Image.I
 def with_attention(image: Image.Image, attention: np.ndarray) -> Image.Image:
     """A map from 0 to 1, from black to yellow."""
     heat = Image.fromarray(matplotlib.colormaps["inferno"](attention, bytes=True)[..., :3])
-    return Image.blend(image, heat.resize(image.size), 0.6)
+    return Image.blend(image, heat.resize(image.size, Image.Resampling.BILINEAR), 0.6)
 
 
 def figure(

@@ -81,7 +81,7 @@ class Scenes(Pictures):
         for index, image in zip(indices.tolist(), self.batch(indices), strict=True):
             target, size = {name: value.to(device()) for name, value in self.targets[index].items()}, image.shape[1:]
             if "mask" in target:
-                target["mask"] = tv_tensors.Mask(resized_mask(target["mask"], size))
+                target["mask"] = resized_mask(target["mask"], size)
             else:
                 boxes = tv_tensors.BoundingBoxes(target["boxes"], format="XYXY", canvas_size=self.sizes[index])
                 target["boxes"] = v2.functional.resize(boxes, list(size))
@@ -92,7 +92,7 @@ class Scenes(Pictures):
 
 def resized_mask(mask: torch.Tensor, size: Any) -> torch.Tensor:
     """A mask at another size, without the shift of half a pixel that plain "nearest" makes."""
-    return torch.nn.functional.interpolate(mask[None, None], tuple(size), mode="nearest-exact")[0, 0]
+    return tv_tensors.Mask(torch.nn.functional.interpolate(mask[None, None], tuple(size), mode="nearest-exact")[0, 0])
 
 
 @lru_cache(2)  # a worker's next trial takes the same two

@@ -19,7 +19,7 @@ from ..hardware import autocast, device_name
 from ..models import Model
 from ..training import normalise, train
 from ..trials import keep_weights, predictions
-from .scenes import Scenes, Split, scenes
+from .scenes import Scenes, Split, Target, resized_mask, scenes
 from .starts import trunk
 
 
@@ -46,7 +46,11 @@ class Recipe(NamedTuple):
     def augmentation(self) -> Callable:
         """A random size, flip and crop. Where the image is smaller than the crop, the rest is ignored."""
         crop = v2.RandomCrop(self.crop, pad_if_needed=True, fill={tv_tensors.Image: 128, tv_tensors.Mask: IGNORE})
-        return v2.Compose([v2.RandomResize(self.size // 2, 2 * self.size), v2.RandomHorizontalFlip(), crop])
+        return v2.Compose([self._resize_at_random, v2.RandomHorizontalFlip(), crop])
+
+    def _resize_at_random(self, image: torch.Tensor, target: Target) -> tuple[torch.Tensor, Target]:
+        image = v2.functional.resize(image, torch.randint(self.size // 2, 2 * self.size, [1]).tolist())
+        return image, {"mask": resized_mask(target["mask"], image.shape[1:])}
 
 
 def fit(recipe: Recipe, network: nn.Module, data: Scenes) -> float:

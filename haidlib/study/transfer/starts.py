@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import torch
@@ -57,16 +58,27 @@ def trunk(model: Model, backbone: str | None, stride: int = 32) -> tuple[nn.Sequ
     It has every weight of the trial `backbone`, or else random ones, and all of them train. Beyond `stride`,
     convolutions are dilated in place of striding.
     """
-    kept = [(name, layer) for name, layer in classifier(model, 1).named_children() if name not in _HEADS]
-    layers = nn.Sequential(OrderedDict(kept))
+    layers = _feature_layers(classifier(model, 1).eval())
     if backbone:
         layers.load_state_dict(weights(backbone))
     features, dilation = torch.zeros(1, 3, 64, 64), 1
     with torch.no_grad():
-        for stage in getattr(layers.eval(), "features", layers):  # MobileNet's blocks, or ResNet's stages
+        for stage in getattr(layers, "features", layers):  # MobileNet's blocks, or ResNet's stages
             dilation = _dilate(stage, dilation, keep_strides=64 // features.shape[-1] < stride)
             features = stage(features)
     return layers.train(), features.shape[1]
+
+
+@torch.no_grad()
+def _feature_layers(network: nn.Module) -> nn.Sequential:
+    """A classifier's parts less its head, if in a row they give the feature map that it computes itself."""
+    layers = nn.Sequential(OrderedDict(part for part in network.named_children() if part[0] not in _HEADS))
+    image, seen = torch.randn(1, 3, 64, 64), []
+    with suppress(RuntimeError, IndexError), layers[-1].register_forward_hook(lambda *call: seen.append(call[2])):
+        network(image)
+        if seen[0].dim() == 4 and torch.equal(seen[0], layers(image)):
+            return layers
+    raise ValueError(f"a backbone must run its layers in a row, and name those of its head {', '.join(_HEADS)}")
 
 
 def _dilate(stage: nn.Module, dilation: int, keep_strides: bool) -> int:
