@@ -13,6 +13,8 @@ test: setup
 	$(BIN)/pytest -q -m "not slow"
 
 test-all: setup
+	@sh scripts/ensure.sh chromium $(BIN)/python
+	@test -e _build/html/index.html || $(MAKE) book
 	$(BIN)/pytest -q
 
 lint: setup
@@ -21,7 +23,7 @@ lint: setup
 	$(BIN)/mypy
 
 setup: .venv/installed
-	@sh scripts/ensure-cairo.sh $(BIN)/python
+	@sh scripts/ensure.sh cairo $(BIN)/python
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("HAID needs Python 3.11 or later: make PYTHON=python3.11 ..." if sys.version_info < (3, 11) else 0)'

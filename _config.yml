@@ -12,3 +12,8 @@ sphinx:
     myst_heading_anchors: 3
     html_static_path: [book/static]
     html_css_files: [book.css]
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    default_role: literal
+    myst_enable_extensions: [colon_fence]  # no mathematics, for which MathJax would come from the network
+  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]

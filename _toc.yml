@@ -3,10 +3,11 @@ root: book/index
 parts:
   - caption: The drawings
     chapters:
+      - file: book/explorer
       - file: book/gallery
       - file: book/generator
       - file: book/data
-  - caption: The experiments
+  - caption: The paper's experiments
     chapters:
       - file: book/embeddings
       - file: book/miniimagenet
@@ -16,14 +17,24 @@ parts:
       - file: book/segmentation
       - file: book/detection
       - file: book/attention
+      - file: book/perception
       - file: book/entropy
       - file: book/filesize
-  - caption: Manual
+  - caption: Do it yourself
+    chapters:
+      - file: docs/study
+      - file: docs/own
+      - file: docs/survey
+      - file: docs/extend
+      - file: docs/shape
+      - file: docs/gpu
+      - file: docs/cluster
+  - caption: Reference
     chapters:
       - file: docs/fit
       - file: docs/store
       - file: docs/data
-      - file: docs/study
-      - file: docs/cluster
+      - file: docs/api
+      - file: book/runs
       - file: docs/benchmarks
       - file: docs/develop

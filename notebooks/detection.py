@@ -53,7 +53,8 @@ if record:
 #
 # The paper does not say which mAP it reports. We chose VOC's own, in percent: at an IoU of 0.5, with 11 points of
 # recall for 2007 and all for 2012, and with `difficult` objects counting neither for nor against. The paper credits
-# better localisation, so we add the same at an IoU of 0.75. Intervals join resampled images with Student's t over seeds.
+# better localisation, so we add the same at an IoU of 0.75. Intervals join resampled images with Student's t over
+# seeds.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded detectors' boxes on three photographs"}}
 if record:

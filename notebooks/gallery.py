@@ -29,19 +29,12 @@ seed = 0
 # %% tags=["hide-input"] mystnb={"image": {"alt": "Photographs at each level, beside the originals"}}
 from pathlib import Path
 
-import skimage.data
-
 import haidlib
+from haidlib.datasets.demo import picture
 from haidlib.study import plots
 
 plots.use_theme()
-
-
-def load(picture):
-    return haidlib.read_image(getattr(skimage.data, picture)() if picture in dir(skimage.data) else picture)
-
-
-images = {Path(picture).name: load(picture) for picture in pictures}
+images = {Path(name).name: picture(name) for name in pictures}
 drawings = {name: haidlib.fit(image, levels, effort=effort, seed=seed) for name, image in images.items()}
 plots.show_pictures(
     {name: [*(drawings[name][:level].render(320) for level in levels), image] for name, image in images.items()},

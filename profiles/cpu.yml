@@ -69,3 +69,5 @@ detection:
 attention:
   <<: *detector
   model: resnet10
+perception:
+  data: imagenet-samples

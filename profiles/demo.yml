@@ -62,3 +62,4 @@ detection:
 attention:
   <<: *detector
   model: resnet10
+perception:

@@ -33,3 +33,5 @@ detection:
   <<: *transfer
   models: [resnet50]
 attention: *transfer
+perception:
+  data: miniimagenet

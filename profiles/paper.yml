@@ -74,3 +74,6 @@ detection:
 attention:
   <<: *detector
   model: resnet50
+perception:
+  data: miniimagenet
+  rotate: false

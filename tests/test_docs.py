@@ -1,15 +1,28 @@
 """The manual's examples work as they stand."""
 
+import argparse
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from helpers import cairo, rmse
 from PIL import Image
 
-from haidlib.cli import main
+from haidlib import Drawing, fit, read_image
+from haidlib.cli import main, run
+from haidlib.study.notebooks import plan
 
 ROOT = Path(__file__).parents[1]
+
+
+def commands(page, pattern):
+    lines = re.findall(rf"^haid ((?:{pattern}) .*)", (ROOT / page).read_text(), re.M)
+    return [shlex.split(line, comments=True) for line in lines]
 
 
 @pytest.mark.parametrize(
@@ -19,7 +32,7 @@ ROOT = Path(__file__).parents[1]
         "docs/fit.md",
         "docs/store.md",
         "docs/data.md",
-        pytest.param("docs/study.md", marks=pytest.mark.slow),
+        pytest.param("docs/extend.md", marks=pytest.mark.slow),
     ],
 )
 def test_examples(page, photo, make_images, tmp_path, monkeypatch):
@@ -27,13 +40,55 @@ def test_examples(page, photo, make_images, tmp_path, monkeypatch):
     for name in "cat.jpg", "face.png":
         Image.fromarray(photo).save(name)
     make_images(["cat/a.jpg", "dog/b.jpg"], "photos")
-    text = (ROOT / page).read_text()
-    commands, programs = (
-        re.findall(r"^haid ((?:fit|build(?! mini)|info|export|import) .*)", text, re.M),
-        re.findall(r"```python\n(.*?)```", text, re.S),
-    )
-    assert commands or programs
-    for command in commands:
-        assert main(shlex.split(command, comments=True)) == 0
+    lines = commands(page, "fit|build(?! mini)|info|export|import")
+    programs = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
+    assert lines or programs
+    for command in lines:
+        assert main(command) == 0
     for program in programs:
         exec(program, {"__name__": "__main__"})
+
+
+@pytest.mark.slow
+def test_your_own_images_give_a_chapter_and_a_survey(make_images, tmp_path, monkeypatch, haid_home):
+    for name in "notebooks", "profiles", "results":
+        shutil.copytree(ROOT / name, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    make_images([f"{label}/{number}.jpg" for label in ("cat", "dog") for number in range(20)], "photos")
+    (classify,), (build, analyse) = (commands(page, "run") for page in ("docs/own.md", "docs/survey.md"))
+    assert main(classify) == main(build) == 0
+    assert pd.read_csv(haid_home / "results/miniimagenet.csv")["level"].tolist() == ["10", "100", "blurred", "raster"]
+    key = pd.read_csv("my-survey/key.csv")
+    made_up = key.assign(participant=key["form"], answer=4 - 2 * (key["difficulty"] == "hard"))
+    made_up[["participant", "picture", "answer"]].to_csv("my-survey/answers/all.csv", index=False, sep=";")
+    for command in build, analyse:
+        assert main(command) == 0
+        scores = pd.read_csv(haid_home / "results/perception.summary.csv").groupby("subset")["mos"].mean()
+        assert scores.to_dict() == {"all": 3, "easy": 4, "hard": 2, "easy minus hard": 2}
+        (haid_home / "results/perception.summary.csv").unlink()
+
+
+@pytest.mark.parametrize("page", ["docs/study.md", "docs/gpu.md", "docs/cluster.md", "docs/data.md"])
+def test_commands_that_need_real_data_name_what_exists(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    run.add_arguments(parser := argparse.ArgumentParser())
+    jobs = []
+    for options in (parser.parse_args(command[1:]) for command in commands(page, "run")):
+        jobs += plan(options.profile, options.notebooks, dict(options.parameter))
+    assert jobs
+
+
+@pytest.mark.slow
+def test_a_new_kind_of_shape(photo, tmp_path):
+    shutil.copytree(ROOT / "haidlib", tmp_path / "haidlib", ignore=shutil.ignore_patterns("__pycache__"))
+    for name, lines in re.findall(r"^--- (.*)\n((?:(?!---)[ +-].*\n)+)", (ROOT / "docs/shape.md").read_text(), re.M):
+        old, new = ("".join(line[1:] for line in lines.splitlines(True) if line[0] != other) for other in "+-")
+        text = (tmp_path / name).read_text()
+        assert text.count(old) == 1
+        (tmp_path / name).write_text(text.replace(old, new))
+    Image.fromarray(photo).save(tmp_path / "cat.jpg")
+    (command,) = commands("docs/shape.md", "fit")
+    subprocess.run([sys.executable, "-m", "haidlib", *command, "-s", "256", "-o", "cat.png"], cwd=tmp_path, check=True)
+    painted, shown = read_image(tmp_path / "cat.png"), cairo((tmp_path / "cat.svg").read_text())
+    assert rmse(painted, shown) < 1.5 and rmse(Drawing.from_svg(tmp_path / "cat.svg").render(), shown) < 1.5
+    assert rmse(shown, photo) < 1.05 * rmse(fit(photo, 100, "rotated rectangle").render(), photo)

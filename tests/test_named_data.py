@@ -151,7 +151,7 @@ def test_lists_are_read_as_a_spreadsheet_saves_them_and_a_cut_row_is_named(tmp_p
         (tmp_path / name).write_text(text)
     assert read_lists(tmp_path) == {"n00000001": {"a.jpg", "b.JPEG"}, "n00000002": {"c.png"}}
     (tmp_path / "val.csv").write_text("b.JPEG,n000")
-    with pytest.raises(ValueError, match=r"val\.csv, 'b\.JPEG,n000'"):
+    with pytest.raises(ValueError, match=r"val\.csv, line 1: 'b\.JPEG,n000'"):
         read_lists(tmp_path)
 
 

@@ -18,10 +18,10 @@ def main(options: argparse.Namespace) -> int:
     """Print the description. The status is 1 if the store is unfinished or damaged."""
     from ..datasets import Store
     from ..datasets.format import Manifest
-    from ..primitive.kinds import Kind
+    from ..primitive.kinds import MIXED
 
     manifest = Manifest.read(options.store)
-    mode = "0 (mixed)" if manifest.settings["mode"] == list(Kind) else manifest.settings["mode"]
+    mode = "0 (mixed)" if manifest.settings["mode"] == list(MIXED) else manifest.settings["mode"]
     _show({"format": manifest.format} | manifest.settings | {"mode": mode, "source": manifest.source})
     store = Store(options.store)
     shapes, classes = sum(map(len, store)), list(filter(None, store.classes))

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from PIL import Image, ImageDraw
 
+from ..primitive.images import read_image
+
 _PICTURES = "astronaut brick chelsea coffee coins grass hubble_deep_field immunohistochemistry retina rocket"
 _GROUNDS = "brick", "grass", "immunohistochemistry"
 _OBJECT = (
@@ -13,33 +15,38 @@ _OBJECT = (
 )
 
 
-def _pictures() -> Iterator[tuple[str, Image.Image]]:
+def picture(name: str) -> np.ndarray:
+    """The pixels of one of scikit-image's pictures, by its name, or else of an image file."""
     import skimage.data
 
-    return ((name, Image.fromarray(getattr(skimage.data, name)()).convert("RGB")) for name in _PICTURES.split())
+    return read_image(getattr(skimage.data, name)() if name in dir(skimage.data) else name)
+
+
+def _pictures() -> Iterator[tuple[str, Image.Image]]:
+    return ((name, Image.fromarray(picture(name))) for name in _PICTURES.split())
 
 
 def thumbnails() -> Iterator[tuple[str, Image.Image]]:
     """32-pixel crops, laid out like CIFAR-10. A picture's right third is for testing."""
     random, number = np.random.RandomState(0), 0
-    for name, picture in _pictures():
-        side, border = min(picture.size) // 5, 2 * picture.width // 3
-        for split, count, left, right in ("train", 60, 0, border), ("test", 20, border, picture.width):
+    for name, whole in _pictures():
+        side, border = min(whole.size) // 5, 2 * whole.width // 3
+        for split, count, left, right in ("train", 60, 0, border), ("test", 20, border, whole.width):
             for _ in range(count):
-                x, y = random.randint(left, right - side), random.randint(picture.height - side)
-                yield f"{split}/{name}/{number:05}.png", picture.resize((32, 32), box=(x, y, x + side, y + side))
+                x, y = random.randint(left, right - side), random.randint(whole.height - side)
+                yield f"{split}/{name}/{number:05}.png", whole.resize((32, 32), box=(x, y, x + side, y + side))
                 number += 1
 
 
 def photographs() -> Iterator[tuple[str, Image.Image]]:
     """JPEG files of several sizes in class folders, like miniImageNet and Caltech. The crops overlap."""
     random = np.random.RandomState(0)
-    for name, picture in _pictures():
+    for name, whole in _pictures():
         for number in range(20):
             size = random.randint(80, 129, 2)
-            width, height = size * min(picture.size) // 256
-            x, y = random.randint(picture.width - width), random.randint(picture.height - height)
-            yield f"{name}/{number:02}.jpg", picture.resize(size.tolist(), box=(x, y, x + width, y + height))
+            width, height = size * min(whole.size) // 256
+            x, y = random.randint(whole.width - width), random.randint(whole.height - height)
+            yield f"{name}/{number:02}.jpg", whole.resize(size.tolist(), box=(x, y, x + width, y + height))
 
 
 def portraits() -> dict[str, Image.Image]:

@@ -4,6 +4,7 @@ import re
 from collections import ChainMap, defaultdict
 from pathlib import Path
 
+from ..csv_files import read_rows
 from ..folders import image_paths
 
 CLASSES = 100
@@ -24,16 +25,17 @@ def read_lists(folder: Path) -> dict[str, set[str]]:
     names = defaultdict(set)
     for path in (folder / name for name in LISTS):
         listed = 0
-        for line in path.read_text("utf-8-sig", errors="replace").splitlines():
-            cells = re.findall(r"[\w.]+", line)
+        for place, cells in read_rows(path):
             files, labels = list(filter(_FILE.fullmatch, cells)), list(filter(_CLASS.fullmatch, cells))
             if len(files) == len(labels) == 1:
                 names[labels[0]].add(files[0])
                 listed += 1
             elif files or labels:  # the rest are headings
-                raise ValueError(f"in {path}, {line[:60]!r} is not one file name and one class such as n01532829")
+                raise ValueError(
+                    f"{place}: {','.join(cells)[:60]!r} is not one file name and one class such as n01532829"
+                )
         if not listed:
-            raise ValueError(f"{path} lists no images; it must be a CSV file in UTF-8")
+            raise ValueError(f"{path} lists no images")
     return names
 
 

@@ -26,6 +26,7 @@ PER_DEGREE = 100  # a stored angle counts hundredths of a degree, clockwise
 
 # By kind: how many x, y points its geometry starts with. One point is a centre, with radii.
 POINTS = np.array([0, 3, 1, 1, 1, 1, 3, 1, 4])
+MIXED = range(Kind.TRIANGLE, Kind.POLYGON + 1)  # mode 0: Primitive's kinds
 
 SHAPE = np.dtype([("geometry", "<i2", 8), ("colour", "u1", 3), ("opacity", "u1"), ("kind", "u1")])
 
@@ -44,7 +45,7 @@ def parse_mode(mode: Mode) -> tuple[Kind, ...]:
     numbers = {_mode_number(item) for item in (mode if isinstance(mode, Iterable) else [mode])}
     if not numbers:
         raise ValueError("mode names no kind of shape")
-    return tuple(Kind) if 0 in numbers else tuple(map(Kind, sorted(numbers)))
+    return tuple(map(Kind, sorted((numbers | set(MIXED) if 0 in numbers else numbers) - {0})))
 
 
 def _mode_number(item: int | str) -> int:

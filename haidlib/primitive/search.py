@@ -56,7 +56,7 @@ def new_state(rules: Rules, shares: tuple[float, ...], seed: int, placed: int) -
     """What the search carries from one shape to the next."""
     state = aligned_zeros((1,), _STATE)
     state["dice"]["state"], state["promise"], state["placed"] = seed, -np.inf, placed
-    state["shares"] = (0, *shares)
+    state["shares"] = (0, *shares) + (1,) * (_KINDS - 1 - len(shares))  # a kind that the effort does not list
     state["size"] = np.sqrt(rules.width * rules.height / (4 + placed))
     return state
 

@@ -21,6 +21,7 @@ from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
 from .results import OUTPUT
 
+_UNFOLDED_LINES = 10
 _KERNEL = Config(KernelManager={"transport_encryption": "auto"})
 
 
@@ -103,7 +104,23 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
         for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
             for table in tables.glob("*"):
                 _copy(table, folder / table.name)
+        nbformat.write(_as_page(done), executed)
         return _copy(executed, root() / "book" / f"{job.name}.ipynb")
+
+
+def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """With its long code folded, and without this machine's paths and timings."""
+    notebook.metadata["papermill"] = {"parameters": notebook.metadata["papermill"]["parameters"]}
+    for cell in notebook.cells:
+        tags = cell.metadata.setdefault("tags", [])
+        is_long = cell.cell_type == "code" and len(cell.source.splitlines()) > _UNFOLDED_LINES
+        if (is_long or "injected-parameters" in tags) and not {"parameters", "remove-input", "hide-input"} & set(tags):
+            tags.append("hide-input")
+        if "injected-parameters" in tags:
+            cell.metadata["mystnb"] = {"code_prompt_show": "Show what this run set in their place"}
+        for name in "papermill", "execution":
+            cell.metadata.pop(name, None)
+    return notebook
 
 
 def _copy(source: Path, target: Path) -> Path:

@@ -1,7 +1,9 @@
 """Figures and tables that look alike in every chapter."""
 
+import base64
 import io
 from collections.abc import Mapping, Sequence
+from html import escape
 from itertools import chain, cycle
 from typing import Any
 
@@ -39,6 +41,12 @@ def colour(name: Level) -> Any:
 def show_text(text: str) -> None:
     """Show a paragraph of Markdown that has numbers from a run in it."""
     display(Markdown(text))
+
+
+def show_download(page: str, name: str, words: str) -> None:
+    """Show a link that saves an HTML page."""
+    address = f"data:text/html;base64,{base64.b64encode(page.encode()).decode()}"
+    display(HTML(f'<p><a download="{escape(name)}" href="{address}">{escape(words)}</a></p>'))
 
 
 def show_departures(departures: Sequence[tuple[str, str, str]], profile: str | None) -> None:

@@ -32,3 +32,13 @@ DETECTION = {
     "resnet50": dict(zip(_STARTS, (6.81, 21.78, 23.44, 27.39, 31.36, 31.15, 30.59, 27.05), strict=True)),
     "mobilenet_v2": dict(zip(_STARTS, (23.89, 28.23, 29.29, 30.59, 29.87, 29.56, 30.36, 30.66), strict=True)),
 }
+
+_RATED: tuple[Level, ...] = _LEVELS[1:]
+_TABLE_S5 = {  # mean opinion scores of twelve people, from 1 to 5
+    "all": (2.01, 2.44, 3.46, 4.60, 4.78, 4.96),
+    "easy": (2.22, 3.39, 3.81, 4.75, 4.89, 4.97),
+    "hard": (1.81, 1.50, 3.11, 4.44, 4.67, 4.94),
+    "men": (2.20, 2.47, 3.47, 4.75, 4.81, 4.92),
+    "women": (1.84, 2.42, 3.44, 4.45, 4.75, 5.00),
+}
+PERCEPTION = {subset: dict(zip(_RATED, row, strict=True)) for subset, row in _TABLE_S5.items()}

@@ -11,6 +11,7 @@ import pandas as pd
 from ..datasets.demo import DEMOS
 from ..files import replacing
 from ..home import home
+from .frames import read_csv, to_csv
 from .project import root
 
 OUTPUT = "HAID_OUTPUT"  # the variable by which `haid run` collects a notebook's tables
@@ -43,13 +44,12 @@ class Run:
         """Write the tables to $HAID_HOME/results, or to where `haid run` wants them."""
         folder = Path(os.environ.get(OUTPUT) or home() / "results")
         folder.mkdir(parents=True, exist_ok=True)
-        texts = {
-            "csv": self.rows.to_csv(index=False),
-            "summary.csv": self.summary.to_csv(index=False, float_format="%.6g"),
-            "json": json.dumps(self.about, indent=1) + "\n",
+        files = {
+            "csv": to_csv(self.rows),
+            "summary.csv": to_csv(self.summary, float_format="%.6g"),
+            "json": (json.dumps(self.about, indent=1) + "\n").encode(),
         }
-        texts |= {f"{name}.csv": table.round(3).to_csv(index=False) for name, table in self.extra.items()}
-        files = {suffix: text.encode() for suffix, text in texts.items()}
+        files |= {f"{name}.csv": to_csv(table.round(3)) for name, table in self.extra.items()}
         for suffix, content in (files | {f"{name}.jpg": jpeg for name, jpeg in self.figures.items()}).items():
             with replacing(folder / f"{self.notebook}.{suffix}") as file:
                 file.write(content)
@@ -63,10 +63,7 @@ def recorded(notebook: str) -> Run | None:
             continue
         about = json.loads(stem.with_suffix(".json").read_bytes())
         if about.get("data") not in DEMOS:
-            tables = {
-                path.stem.partition(".")[2]: pd.read_csv(path, converters={"level": _level})
-                for path in stem.parent.glob(f"{notebook}.*csv")
-            }
+            tables = {path.stem.partition(".")[2]: read_csv(path) for path in stem.parent.glob(f"{notebook}.*csv")}
             figures = {path.suffixes[0][1:]: path.read_bytes() for path in stem.parent.glob(f"{notebook}.*.jpg")}
             return Run(notebook, tables.pop(""), tables.pop("summary"), about, profile, tables, figures)
     return None
@@ -76,7 +73,3 @@ def copy_name(data: str, digest: str) -> str:
     """A data set as the book names it. results/copies.json knows the public copies by their digests."""
     copies = json.loads((root() / "results" / "copies.json").read_bytes())
     return f"{copies.get(digest, data)} (digest {digest})"
-
-
-def _level(text: str) -> int | str:
-    return int(text) if text.isdigit() else text

@@ -1,0 +1,37 @@
+# The `study` extra of pyproject.toml, from conda-forge. A test keeps the two lists equal.
+# conda-forge lags behind the exact versions there, so these are only the least that work.
+name: haid
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python>=3.11
+  - cairosvg>=2.9
+  - distributed>=2025.1
+  - filelock>=3.13
+  - ipykernel
+  - jupyter-book=1.0.4.post1
+  - jupytext
+  - loky
+  - matplotlib-base
+  - nbformat
+  - numba>=0.62
+  - numpy>=2
+  - pandas>=3
+  - papermill
+  - pillow>=11.3
+  - platformdirs>=4
+  - pyarrow>=17
+  - pytorch>=2.12
+  - pyyaml
+  - scikit-image>=0.24
+  - scikit-learn
+  - scipy
+  - seaborn
+  - torchvision
+  - tqdm>=4.66
+  - transformers>=5
+  - umap-learn
+  - pip
+  - pip:  # not on conda-forge
+      - grad-cam>=1.5
+      - vtracer
+      - --editable .

@@ -1,0 +1,1 @@
+"""Surveys: a static page for participants, and reading their answers."""

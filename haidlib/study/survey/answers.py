@@ -1,0 +1,83 @@
+"""Reading the files that participants send back."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from ...csv_files import number, read_records
+from ..frames import as_level
+from .page import ANSWERS, COLUMNS, KEY
+
+_REQUIRED = "participant", "picture", "answer"
+_SYSTEM_FILES = "thumbs.db", "desktop.ini"
+
+
+class Answers(NamedTuple):
+    """A row for each answer, with the key's facts about its picture. `groups` are its columns about the participant."""
+
+    table: pd.DataFrame
+    groups: list[str]
+    notes: list[str]  # on repeated and unfinished answers
+
+
+def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
+    """All files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
+    key = {row["picture"]: row for _, row in read_records(folder / KEY, ["picture", "form", "image"])}
+    found: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
+    repeats = 0
+    for place, row in _records(folder / ANSWERS):
+        row["answer"] = _checked(place, row, key, allowed)
+        earlier, first = found.setdefault((row["participant"], key[row["picture"]]["image"]), (place, row))
+        if any(first.get(name, value) != value for name, value in row.items()):
+            raise ValueError(f"{place} and {earlier} are one participant's on one image, but differ; remove one")
+        first |= row
+        repeats += earlier != place
+    rows = [row for _, row in found.values()]
+    facts = list(next(iter(key.values())))
+    groups = list(dict.fromkeys(name for row in rows for name in row if name not in COLUMNS))
+    for name in set(groups) & set(facts):
+        raise ValueError(f"the answers have a column {name!r}, which is the key's; give it another name")
+    table = pd.DataFrame([row | key[row["picture"]] for row in rows], columns=[*COLUMNS[:2], "answer", *groups, *facts])
+    if "level" in table:
+        table["level"] = table["level"].map(as_level).astype(object)
+    for name in groups:
+        table[name] = _for_each_participant(table, name)
+    size = sum(row["form"] == "1" for row in key.values())
+    unfinished = int((table["participant"].value_counts() < size).sum())
+    notes = [f"{repeats:,} answers came twice, and count once."] * bool(repeats)
+    return Answers(table, groups, notes + [f"{unfinished} of the participants left pictures out."] * bool(unfinished))
+
+
+def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        if path.is_file() and not hidden and path.name.lower() not in _SYSTEM_FILES:
+            if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
+                raise ValueError(f'{path} is not a CSV file; save it as "CSV UTF-8", or move it out of the folder')
+            if not (records := read_records(path, _REQUIRED)):
+                raise ValueError(f"{path} holds no answers")
+            yield from records
+
+
+def _checked(place: str, row: dict[str, str], key: Collection[str], allowed: Collection[str]) -> str:
+    """A row's answer, as `allowed` spells it."""
+    if not row["participant"]:
+        raise ValueError(f"{place} names no participant")
+    if row["picture"] not in key:
+        raise ValueError(f"{place}: the picture {row['picture']!r} is not of this survey")
+    value = number(row["answer"])
+    for answer in allowed:
+        if answer.casefold() == row["answer"].casefold() or (value is not None and value == number(answer)):
+            return answer
+    raise ValueError(f"{place}: the answer {row['answer']!r} is none of {', '.join(allowed)}")
+
+
+def _for_each_participant(table: pd.DataFrame, group: str) -> pd.Series:
+    """A group need be typed in only one of a participant's rows. Its first spelling stands for all."""
+    given = table[group].replace("", None)
+    given = given.groupby(given.str.casefold()).transform("first").groupby(table["participant"])
+    for participant in given.nunique().loc[lambda counts: counts > 1].index:
+        raise ValueError(f"the participant {participant!r} has more than one {group!r}")
+    return given.transform("first")

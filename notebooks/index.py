@@ -1,0 +1,45 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What do vision models learn from simple shapes?
+#
+# ![A cat and a cup of coffee at 10, 100 and 1,000 shapes, and the photographs](../docs/levels.jpg)
+#
+# *An Exploratory Study on Abstract Images and Visual Representations Learned from Them* (Haotian Li and Jianbo
+# Jiao, BMVC 2025) redrew photographs with 10 to 1,000 shapes, and asked how much networks and people still get from
+# them. This book reruns that study, independently of its authors, in notebooks that you can change.
+# [Try the levels yourself](explorer.ipynb).
+
+# %% tags=["remove-input"]
+from collections import Counter
+
+from haidlib.study import findings, plots
+
+found = list(map(findings.find, findings.PAPER))
+tally = Counter(one.verdict for one in found)
+plots.show_text(
+    f"**Of its {len(found)} claims, {tally['holds']} hold in our runs, {tally['fails']} fail, "
+    f"{tally['inconclusive']} are inconclusive, and {tally['not run']} were not run.**"
+)
+
+# %% [markdown]
+# **How far to trust that.** Each verdict comes from a rule that was fixed before the run, and from 95% intervals. The
+# scale is in the table. A small run has small images, which lack much of the detail that the paper is about: it can
+# show a trend, but cannot confirm or refute the paper's numbers. Each chapter tabulates how it departs from the paper,
+# and [What ran where](runs.ipynb) lists every run.
+
+# %% tags=["remove-input"]
+findings.show(found)
+
+# %% [markdown]
+# A chapter opens with its **recorded run** on real data, beside the paper's figures. Its second half has the code, and
+# the output of the run that made the page. By default that is a demonstration on small data, and supports no claim.
+#
+# To go on, [draw your own pictures](../docs/fit.md), [rerun a chapter](../docs/study.md), or
+# [run the study on your own images](../docs/own.md).
