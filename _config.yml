@@ -16,4 +16,14 @@ sphinx:
     autodoc_typehints: none
     default_role: literal
     myst_enable_extensions: [colon_fence]  # no mathematics, for which MathJax would come from the network
-  extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon]
+    html_context: {default_mode: auto}
+    extensions:  # in place of Jupyter Book's list, whose sphinx_thebe throws an error in every page
+      - jupyter_book
+      - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.intersphinx
+      - sphinx.ext.napoleon
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_external_toc

@@ -22,11 +22,8 @@ from collections import Counter
 from haidlib.study import findings, plots
 
 found = list(map(findings.find, findings.PAPER))
-tally = Counter(one.verdict for one in found)
-plots.show_text(
-    f"**Of its {len(found)} claims, {tally['holds']} hold in our runs, {tally['fails']} fail, "
-    f"{tally['inconclusive']} are inconclusive, and {tally['not run']} were not run.**"
-)
+tally = Counter(one.verdict for one in found).most_common()
+plots.show_text(f"**Our verdicts on its {len(found)} claims:** {', '.join(f'*{name}* {n}' for name, n in tally)}.")
 
 # %% [markdown]
 # **How far to trust that.** Each verdict comes from a rule that was fixed before the run, and from 95% intervals. The

@@ -9,8 +9,9 @@
 # %% [markdown]
 # # What ran where
 #
-# These are the runs on record in `results/`, from which every number of ours in this book comes. Hours are summed over
-# trials, and a trial that two chapters share counts in both. They leave out drawing the data.
+# These are the runs on record in `results/`, from which the experiments' numbers come; speeds are in
+# [Benchmarks](../docs/benchmarks.md). Hours are summed over trials, and leave out drawing the data. A trial that two
+# chapters share counts in both.
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -53,9 +54,12 @@ plots.show_text("\n".join(lines))
 
 # %% tags=["remove-input"]
 import platform
-from importlib.metadata import version
 
+import numba
+import torch
+
+import haidlib
 from haidlib.study.hardware import device_name
 
-versions = ", ".join(f"{name} {version(name)}" for name in ("haidlib", "numba", "torch", "torchvision"))
+versions = ", ".join(f"{package.__name__} {package.__version__}" for package in (haidlib, numba, torch))
 plots.show_text(f"This page was made on {device_name()}, with Python {platform.python_version()}, {versions}.")

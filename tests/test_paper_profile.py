@@ -125,7 +125,8 @@ def test_the_detectors_rates_fall_when_the_papers_do(recipe, epochs, rates, monk
 def test_each_transfer_model_takes_a_step_at_the_real_resolution(notebook, model, shape):
     one, shapes = comparison(notebook), []
     recipe, dataset = one.recipes[model]._replace(epochs=1), one.training._replace(data="demo-voc").read()
-    first = next(layer for layer in (network := recipe.network(model)).modules() if isinstance(layer, torch.nn.Conv2d))
+    network = recipe.network(model)
+    first = next(layer for layer in network.modules() if isinstance(layer, torch.nn.Conv2d))
     before = first.weight.detach().clone()
     first.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
     loss = one.task.fit(recipe, network, Scenes([dataset[1], dataset[2]], 96))

@@ -43,7 +43,8 @@ def _range(measure: str, form: str) -> Callable[[pd.DataFrame], str]:
 
     def say(rows: pd.DataFrame) -> str:
         ends = pd.concat([drawings(rows).iloc[[0, -1]], rows[rows["level"].isin(["random", "raster"])]])
-        return ", ".join(f"{form.format(row[measure])} ({level_name(row.level)})" for _, row in ends.iterrows())
+        pairs = zip(ends[measure], ends["level"], strict=True)
+        return ", ".join(f"{form.format(value)} ({level_name(level)})" for value, level in pairs)
 
     return say
 
