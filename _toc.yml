@@ -20,6 +20,13 @@ parts:
       - file: book/perception
       - file: book/entropy
       - file: book/filesize
+  - caption: Beyond the paper
+    chapters:
+      - file: book/best
+      - file: book/fidelity
+      - file: book/budget
+      - file: book/compression
+      - file: book/shapes
   - caption: Do it yourself
     chapters:
       - file: docs/study

@@ -103,52 +103,21 @@ source = Source(data, sorted(set(levels)), mode, effort, images=images, least_si
 plan = Plan([source], grid(image=range(images)))
 
 # %% [markdown]
-# A codec may first reduce the image, since at a few hundred bytes that leaves less error than a low quality does.
-
-# %%
-import io
-from bisect import bisect_right
-
-import numpy as np
-from PIL import Image
-
-
-def rmse(pixels, original):
-    return float(np.sqrt(np.mean((np.asarray(pixels, np.float32) - original) ** 2)))
-
-
-def encoded(image, codec, quality=75):
-    image.save(file := io.BytesIO(), codec, quality=quality, optimize=True)
-    return file.getvalue()
-
-
-def within(original, codec, budget):
-    """The file of least error within so many bytes, and that error. None if there is no such file."""
-    files, sizes = [], [(-(-original.width // n), -(-original.height // n)) for n in (32, 16, 8, 4, 2, 1)]
-    for small in (original.resize(size, Image.Resampling.BOX) for size in sizes):
-        qualities = range(5, 100, 5)
-        fitting = bisect_right(qualities, budget, key=lambda quality, small=small: len(encoded(small, codec, quality)))
-        if not fitting:
-            break
-        files.append(encoded(small, codec, qualities[fitting - 1]))
-    shown = (Image.open(io.BytesIO(file)).resize(original.size, Image.Resampling.BICUBIC) for file in files)
-    return min(
-        zip(files, (rmse(image, original) for image in shown), strict=True), key=lambda pair: pair[1], default=None
-    )
-
-
-# %% [markdown]
-# One trial writes one image in every format. VTracer's SVG is rendered by CairoSVG.
+# One trial writes one image in every format. VTracer's SVG is rendered by CairoSVG. A codec may first reduce the
+# image, since at a few hundred bytes that leaves less error than a low quality does.
 
 # %%
 import gzip
+import io
 from importlib.metadata import version
 
 import cairosvg
+import numpy as np
 import vtracer
 
 import haidlib
 from haidlib.datasets.format import pack
+from haidlib.study.beyond.stand_ins import encoded, rmse, within
 from haidlib.study.verbose_svg import primitive_style
 
 

@@ -71,3 +71,25 @@ attention:
   model: resnet10
 perception:
   data: imagenet-samples
+fidelity:
+  data: cifar10
+  images: 9000
+  seeds: [0, 1]
+  photos: imagenette
+  photo_images: 6000
+  photo_seeds: [0]
+  photo_epochs: 12
+  top_images: 60
+budget:
+  data: imagenette
+  images: 6000
+  seeds: [0, 1]
+  embedded: 400
+compression:
+  data: imagenet-samples
+  images: 30
+  least_side: 224
+shapes:
+  data: cifar10
+  images: 24000
+  seeds: [0]

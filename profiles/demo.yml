@@ -63,3 +63,28 @@ attention:
   <<: *detector
   model: resnet10
 perception:
+fidelity:
+  images: 240
+  levels: [5, 20]
+  seeds: [0]
+  epochs: 5
+  sizes: [16, 32]
+  photo_level: 10
+  photo_seeds: [0]
+  photo_epochs: 4
+  top_images: 3
+  top_levels: [10, 30]
+budget:
+  level: 10
+  seeds: [0]
+  size: 32
+  epochs: 4
+  embedded: 5
+compression:
+  images: 2
+  budgets: [100, 200, 400]
+  precisions: [[7, 5], [4, 3]]
+shapes:
+  levels: [10, 30]
+  seeds: [0]
+  epochs: 5

@@ -35,3 +35,13 @@ detection:
 attention: *transfer
 perception:
   data: miniimagenet
+fidelity:
+  data: cifar10
+  photos: imagenette
+  top_images: 200
+budget:
+  data: imagenette
+compression:
+  data: miniimagenet
+shapes:
+  data: cifar10

@@ -77,3 +77,19 @@ attention:
 perception:
   data: miniimagenet
   rotate: false
+# Beyond the paper
+fidelity:
+  data: cifar10
+  photos: imagenette
+  model: resnet18
+  photo_epochs: 60
+budget:
+  data: miniimagenet
+  model: resnet18
+  size: 128
+  epochs: 60
+compression:
+  data: miniimagenet
+shapes:
+  data: cifar10
+  epochs: 30

@@ -24,9 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--levels", type=levels, default="10,30,50,100", metavar="N,N", help="numbers of shapes (default %(default)s)"
     )
     parser.add_argument("--mode", default="0", help=f"{MODES} (default 0)")
+    parser.add_argument(
+        "--budget",
+        choices=["gain", "entropy"],
+        help="give each image its own number of shapes, with about the level as the mean",
+    )
     add_search_options(parser)
     parser.add_argument(
-        "--opacity", type=int, default=128, metavar="N", help="1 to 255, or 0 to let each shape choose (default 128)"
+        "--opacity", type=int, metavar="N", help="1 to 255, or 0 to let each shape choose (default 128; 0 for best)"
     )
     parser.add_argument(
         "--resolution",
@@ -44,5 +49,5 @@ def main(options: argparse.Namespace) -> int:
     """Build the store. The status is 1 if an image was left out."""
     from ..datasets import build
 
-    names = "source store levels mode effort seed opacity resolution split split_seed workers scheduler"
+    names = "source store levels budget mode effort seed opacity resolution split split_seed workers scheduler"
     return report_store(options.store, build(**chosen(options, names)))

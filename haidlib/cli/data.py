@@ -5,7 +5,17 @@ import socket
 import sys
 from pathlib import Path
 
-NAMES = "cifar10", "miniimagenet", "caltech256", "caltech101", "imagewoof", "imagenet-samples", "voc2007", "voc2012"
+NAMES = (
+    "cifar10",
+    "miniimagenet",
+    "caltech256",
+    "caltech101",
+    "imagewoof",
+    "imagenette",
+    "imagenet-samples",
+    "voc2007",
+    "voc2012",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

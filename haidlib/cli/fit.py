@@ -71,8 +71,8 @@ def _add_shapes(add: Any) -> None:
     count = "how many shapes; if repeated, each takes the -m, -a and -rep before it"
     add("-n", "--shapes", dest="stages", type=int, action=_Count, default=[], metavar="N", help=count)
     add("-m", "--mode", default="1", help=f"{MODES} (default 1)")
-    opacity = "opacity, 1 to 255, or 0 to let each shape choose (default 128)"
-    add("-a", "--alpha", "--opacity", dest="opacity", type=int, default=128, metavar="N", help=opacity)
+    opacity = "opacity, 1 to 255, or 0 to let each shape choose (default 128; 0 with --effort best)"
+    add("-a", "--alpha", "--opacity", dest="opacity", type=int, metavar="N", help=opacity)
     add("-rep", "--repeat", type=int, default=0, metavar="N", help="add N more shapes with each one that -n counts")
     add("--target-error", type=float, metavar="RMSE", help="stop at this error, from 0 to 255; -n is then optional")
     add("--max-bytes", type=int, metavar="N", help="stop before the SVG outgrows this; -n is then optional")

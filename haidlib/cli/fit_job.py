@@ -31,7 +31,7 @@ class Stage(NamedTuple):
 
     steps: int
     mode: str
-    opacity: int
+    opacity: int | None
     repeat: int
 
 

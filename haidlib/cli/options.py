@@ -14,7 +14,7 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--effort",
         default="fast",
-        help="fast (the default) has less error than Primitive; primitive imitates it, to reproduce the paper",
+        help="fast (the default) has less error than Primitive; best far less; primitive imitates it, for the paper",
     )
     parser.add_argument(
         "--seed", type=int, default=0, metavar="N", help="the same seed gives the same drawing (default 0)"

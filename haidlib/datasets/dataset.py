@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+import torch
 from PIL import Image
 from torch.utils.data import Dataset
 
@@ -12,6 +13,7 @@ from ..primitive.drawing import scaled
 from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
 from .splits import subset
 from .store import Store
+from .tensors import as_table
 
 RASTER = "raster"
 
@@ -27,6 +29,7 @@ class HAID(Dataset):
     images in the same order and at the same size, so one `transform` treats them alike.
     `split=None` takes all splits. `originals` is as in `Store`. `size` is the images' longer
     side, by default their own. `share` keeps that part of each class, as chosen by `seed`.
+    With `shapes`, a drawing comes as the tensor of `tensors.as_table`, padded to the longest, in place of an image.
     """
 
     def __init__(
@@ -40,23 +43,25 @@ class HAID(Dataset):
         size: int | None = None,
         share: float = 1.0,
         seed: int = 0,
+        shapes: bool = False,
     ) -> None:
         if isinstance(store, Store):
             self.store = store if originals is None else Store(store.folder, originals)
         else:
             self.store = Store(store, originals)
-        shapes = (
-            None if level == RASTER else whole_number(f"level, if not {RASTER!r},", level, 0, self.store.levels[-1])
-        )
+        if shapes and level == RASTER:
+            raise ValueError("the originals have no shapes")
+        count = None if level == RASTER else whole_number(f"level, if not {RASTER!r},", level, 0, self.store.levels[-1])
         self.level, self.split, self.transform = level, split, transform
         self.size = None if size is None else whole_number("size", size, 1, MAX_OUTPUT_SIZE)
-        self.rows = self.store.rows(split, shapes)
+        self.rows = self.store.rows(split, count)
         self.subset = None if share == 1 else (share, seed)
         if self.subset:
             samples = self.store.samples(self.rows)
             chosen = subset(samples, share, seed)
             self.rows = self.rows[[sample in chosen for sample in samples]]
         self.classes, self.targets = self.store.classes, self.store.labels[self.rows]
+        self.length = self.store.most_shapes(int(level)) if shapes else None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -71,5 +76,8 @@ class HAID(Dataset):
         return image.resize(scaled(image.size, self.size), Image.Resampling.BOX) if self.size else image
 
     def __getitem__(self, index: int) -> tuple[Any, int]:
-        image = self.image(index)
-        return self.transform(image) if self.transform else image, int(self.targets[index])
+        item = self.image(index) if self.length is None else self._table(index, self.length)
+        return self.transform(item) if self.transform else item, int(self.targets[index])
+
+    def _table(self, index: int, length: int) -> torch.Tensor:
+        return torch.from_numpy(as_table(self.store.drawing(int(self.rows[index]), int(self.level)), length))

@@ -63,7 +63,7 @@ def export(
     def jobs() -> Iterator[dict[Path, Drawing]]:
         for index, (parent, name) in enumerate(places):
             yield {
-                parent / authors.level_folder(level, mode) / f"{name}.{format}": store[rows[level][index]][:level]
+                parent / authors.level_folder(level, mode) / f"{name}.{format}": store.prefix(rows[level][index], level)
                 for level in rows
             }
 

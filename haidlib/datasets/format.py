@@ -31,6 +31,7 @@ SCHEMA = pa.schema(
 SCHEMAS = {
     1: SCHEMA,
     2: pa.schema([*SCHEMA, ("import_digest", pa.uint64()), ("size", pa.list_(pa.uint32()))]),
+    3: SCHEMA,
 }
 _HEAD = np.dtype([("size", "<u4", 2), ("extent", "<f8", 2), ("background", "u1", 3)])
 
@@ -59,8 +60,8 @@ class Manifest:
 
     @property
     def format(self) -> int:
-        """1 for a row for each image, and 2 for a row for each of its levels."""
-        return 2 if self.settings["effort"] == IMPORTED else 1
+        """1 for a row for each image, 2 for one for each of its levels, and 3 if each has its own numbers of shapes."""
+        return 2 if self.settings["effort"] == IMPORTED else 3 if "budget" in self.settings else 1
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -33,10 +33,12 @@ FILES = {  # addresses, with their MD5 sums
         f"{_LISTS}/csv_files/test.csv": "5b89df877c6cbe5d291e43118a2a9591",
     },
 }
+_FASTAI = "we have no checksum for it. Get the 320 px archive from github.com/fastai/imagenette and unpack it"
 _BY_HAND = {
     "miniimagenet": "it is part of ImageNet. Register at image-net.org, get ILSVRC2012_img_train.tar, and unpack it and"
     " each archive in it to a folder for each class. A folder of miniImageNet's own classes will also do",
-    "imagewoof": "we have no checksum for it. Get the 320 px archive from github.com/fastai/imagenette and unpack it",
+    "imagewoof": _FASTAI,
+    "imagenette": _FASTAI,
     "imagenet-samples": "it is a repository. Clone github.com/EliSchwartz/imagenet-sample-images",
 }
 

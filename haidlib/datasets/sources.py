@@ -21,6 +21,7 @@ TITLES = {
     "caltech256": "Caltech-256",
     "caltech101": "Caltech-101",
     "imagewoof": "Imagewoof",
+    "imagenette": "Imagenette",
     "imagenet-samples": "The ImageNet sample",
     "voc2007": "Pascal VOC 2007",
     "voc2012": "Pascal VOC 2012",

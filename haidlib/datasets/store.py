@@ -67,6 +67,11 @@ class Store:
         return self.manifest.settings["effort"]
 
     @property
+    def has_budget(self) -> bool:
+        """Whether each image has its own numbers of shapes."""
+        return "budget" in self.manifest.settings
+
+    @property
     def has_originals(self) -> bool:
         """False for a store that was imported without them."""
         return self.manifest.settings.get("originals", True)
@@ -97,10 +102,24 @@ class Store:
         """The path, split and class of several rows."""
         return list(map(Sample, *(self.table[name].take(rows).to_pylist() for name in Sample._fields)))
 
+    def prefix(self, row: int, level: int) -> Drawing:
+        """A row at a level. Under a budget, the level is a mean, and the row has its own number of shapes."""
+        return self[row][: self._between(level, self.table["levels"][row].as_py()) if self.has_budget else level]
+
+    def most_shapes(self, level: int) -> int:
+        """No row has more shapes than this at a level."""
+        if not self.has_budget:
+            return level
+        counts = pc.list_flatten(self.table["levels"]).to_numpy().reshape(len(self), len(self.levels))
+        return self._between(level, counts.max(0, initial=0).tolist())
+
+    def _between(self, level: int, counts: list[int]) -> int:
+        return round(np.interp(level, [0, *self.levels], [0, *counts]))
+
     def drawing(self, row: int, level: int) -> Drawing:
-        """A row at a level, and at the size that all levels of its image share."""
-        drawing = self[row][:level]
-        return drawing if self.manifest.format == 1 else replace(drawing, size=tuple(self.table["size"][row].as_py()))
+        """`prefix`, at the size that all levels of its image share."""
+        drawing = self.prefix(row, level)
+        return replace(drawing, size=tuple(self.table["size"][row].as_py())) if self.manifest.format == 2 else drawing
 
     def original_file(self, row: int) -> Path:
         """The file that a row was drawn from."""
@@ -131,7 +150,7 @@ class Store:
         if level not in self._digests:
             digest = hashlib.sha256(self.source_digest.encode())
             for row in (self.rows(None, level) if level is not None else self._all_rows()).tolist():
-                digest.update(pack(self[row][:level]))
+                digest.update(pack(self[row] if level is None else self.prefix(row, level)))
             self._digests[level] = digest.hexdigest()[:16]
         return self._digests[level]
 

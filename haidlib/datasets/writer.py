@@ -44,7 +44,7 @@ class Writer:
             del self.manifest.shards[name]
             return
         samples = map(Sample, *(table[name].to_pylist() for name in Sample._fields))
-        digests = table["source_digest" if self.manifest.format == 1 else "import_digest"].to_pylist()
+        digests = table["import_digest" if self.manifest.format == 2 else "source_digest"].to_pylist()
         for sample, digest, drawing in zip(samples, digests, table["drawing"], strict=True):
             whole = is_intact(drawing.as_py()) and self.digests.get(sample, digest) is not None
             self.digests[sample] = digest if whole else None

@@ -1,5 +1,6 @@
 """The efforts: which rules the search follows, and how many candidates it may score."""
 
+import math
 from typing import Any, NamedTuple
 
 
@@ -11,6 +12,15 @@ class Budget(NamedTuple):
     fresh_steps: float  # of each round's climb
     pool_steps: float  # of the runners-up
     polish_steps: float  # of the winner
+
+
+class Revision(NamedTuple):
+    """How much the shapes of a level are improved together. By default they are not."""
+
+    rounds: int = 0  # in which they are added
+    trades: int = 0  # of the weakest for new ones
+    steps: int = 0  # down the gradient, after each change
+    last_steps: int = 0
 
 
 class Effort(NamedTuple):
@@ -25,12 +35,14 @@ class Effort(NamedTuple):
     late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
     late_mixed: tuple[float, ...]  # takes the place of `mixed` there
     doubt: tuple[float, float]  # a kind is tried if this share of its last gain would win: at first, and late
+    revision: Revision = Revision()
 
     def scaled(self, factor: float) -> "Effort":
-        """The same effort with `factor` times the candidates."""
+        """The same effort with `factor` times the candidates and the revision."""
         names = "mixed", "alone", "late_mixed"
         shares: dict[str, Any] = {name: tuple(float(share * factor) for share in getattr(self, name)) for name in names}
-        return self._replace(**shares)
+        rounds, trades, _, last_steps = (math.ceil(count * factor) for count in self.revision)
+        return self._replace(**shares, revision=Revision(rounds, trades, self.revision.steps, last_steps))
 
 
 # The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.
@@ -58,3 +70,4 @@ EFFORTS = {
         doubt=(0.4, 0.8),
     ),
 }
+EFFORTS["best"] = EFFORTS["fast"].scaled(8)._replace(revision=Revision(20, 20, 13, 120))

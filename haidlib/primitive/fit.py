@@ -14,8 +14,9 @@ from .growth import grow
 from .images import Colour, ImageError, Source, open_image, parse_colour, reduced
 from .kinds import SHAPE, Mode
 from .limits import MAX_OUTPUT_SIZE, MAX_SHAPES, MAX_SVG_BYTES, MAX_WORKING_SIZE, whole_number
+from .revision import revise
 from .settings import Settings, parse_levels
-from .stops import errors, stop_at
+from .stops import Stop, errors
 
 USUAL_SHAPES, SHAPES_WITH_A_STOP = 100, 10_000
 
@@ -27,7 +28,7 @@ def fit(
     effort: str | Effort = "fast",
     seed: int = 0,
     *,
-    opacity: int = 128,
+    opacity: int | None = None,
     resolution: int = 256,
     size: int | None = None,
     background: Colour | None = None,
@@ -40,11 +41,12 @@ def fit(
 
     Args:
         image: a path, a binary file, a Pillow image or an array.
-        shapes: how many to add, or several levels. By default 100, or up to 10,000 with a stop.
+        shapes: how many to add, or several levels, each of which will stand alone. By default 100, or up to
+            10,000 with a stop.
         mode: Primitive's number for a kind of shape, its name, or a list of them. 0 mixes all.
-        effort: "fast", or "primitive" for drawings as good as Primitive's and no better.
+        effort: "fast"; "best" for the least error; or "primitive" for drawings as good as Primitive's and no better.
         seed: the same image, settings and seed give the same drawing.
-        opacity: 1 to 255, or 0 to let each shape choose.
+        opacity: 1 to 255, or 0 to let each shape choose. By default 128, or 0 for the best effort.
         resolution: a larger image is reduced to this longer side for the search. 0 never reduces.
         size: the longer side at which the drawing is shown. By default the image's.
         background: the canvas, and what shows through transparency. By default the mean colour, and white.
@@ -58,19 +60,25 @@ def fit(
     background = None if background is None else parse_colour(background)
     if shapes is None:
         shapes = USUAL_SHAPES if target_error is None and max_bytes is None else SHAPES_WITH_A_STOP
-    count = max(parse_levels(shapes))
+    levels = parse_levels(shapes)
     base = start if start is None or isinstance(start, Drawing) else Drawing.from_svg(start)
     source = open_target(image, background, base)
     if base is not None:
         _check_proportions("the drawing to continue", base.size, source)
-        whole_number("the number of shapes in all", len(base) + count, 0, MAX_SHAPES)
+        whole_number("the number of shapes in all", len(base) + levels[-1], 0, MAX_SHAPES)
     pixels = np.asarray(reduced(source, _working_size(source, base, settings.resolution)))
     if base is None:
         base = _blank(pixels, background)
     shown = source.size if size is None else scaled(source.size, whole_number("size", size, 1, MAX_OUTPUT_SIZE))
     mask = None if weights is None else _weights(weights, source, pixels)
-    growing = grow(replace(base, size=shown), pixels, mask, count, settings)
-    return stop_at(growing, len(base), source, target_error, max_bytes)
+    base, stop = replace(base, size=shown), Stop(source, target_error, max_bytes)
+    if not settings.search.revision.rounds:
+        return stop.among_prefixes(grow(base, pixels, mask, levels[-1], settings), len(base))
+
+    def draw(count: int) -> Drawing:
+        return revise(base, pixels, mask, [*(level for level in levels if level < count), count], settings)
+
+    return stop.among_drawings(draw, levels[-1])
 
 
 def open_target(image: Source, background: Colour | None, start: Drawing | None) -> Image.Image:

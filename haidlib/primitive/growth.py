@@ -7,14 +7,13 @@ import numpy as np
 
 from .canvas import new_canvas
 from .drawing import Drawing
-from .efforts import EFFORTS
 from .kinds import ANGLE, LARGEST, POINTS, SHAPE
 from .rules import Rules
 from .search import new_scorer, new_state, search
 from .settings import Settings
 
 _RUN = 250  # shapes between returns to Python, which is where Ctrl-C is heard
-_FREE_OPACITY = 0.75  # at which shapes are sought when they may choose their own
+_FREE_OPACITY = 0.75  # at which shapes are sought when they may choose their own, once and for all
 
 
 def grow(
@@ -22,9 +21,10 @@ def grow(
 ) -> Iterator[Drawing]:
     """Add `count` shapes to `base`. Give the drawing whenever their number has doubled, and at the end."""
     height, width, _ = pixels.shape
-    effort = EFFORTS[settings.effort] if isinstance(settings.effort, str) else settings.effort
-    rules = Rules(width, height, settings.opacity / 255 or _FREE_OPACITY, not settings.opacity, effort.primitive)
-    base = _refined(base, (8 if max(width, height) <= 128 else 4) * max(width, height))
+    effort = settings.search
+    opacity = settings.opacity / 255 or (1.0 if effort.revision.rounds else _FREE_OPACITY)
+    rules = Rules(width, height, opacity, not settings.opacity, effort.primitive)
+    base = on_working_grid(base, pixels)
     painted = replace(base, size=(width, height)).render() if len(base) else base.background
     canvas = new_canvas(pixels, painted, weights, rules, max(base.extent) / max(width, height))
     scorer = new_scorer(canvas.tables, rules, effort)
@@ -38,10 +38,10 @@ def grow(
     yield replace(base, shapes=shapes)
 
 
-def _refined(drawing: Drawing, units: int) -> Drawing:
-    """The same picture, with at least `units` along its longer side if its numbers allow."""
-    shapes, factor = drawing.shapes, 1
-    while factor * max(drawing.extent) < units:
+def on_working_grid(drawing: Drawing, pixels: np.ndarray) -> Drawing:
+    """The same picture, with at least four units to each of these pixels, or eight if they are few, if it fits."""
+    shapes, factor, side = drawing.shapes, 1, max(pixels.shape[:2])
+    while factor * max(drawing.extent) < (8 if side <= 128 else 4) * side:
         factor *= 2
     if len(shapes):
         shapes, lengths = shapes.copy(), np.ones((len(shapes), 8), bool)

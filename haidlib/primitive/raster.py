@@ -93,6 +93,12 @@ def lanes_of_row(mask: Mask, y: int) -> range:
 
 
 @inlined
+def clear_row(mask: Mask, y: int) -> None:
+    """Mark a row as empty, once its steps are zero."""
+    mask.start[y], mask.stop[y] = _NOWHERE, 0
+
+
+@inlined
 def coverage(mask: Mask, at: int, before: Lanes) -> tuple[Lanes, Lanes]:
     """Coverage from the flat index `at` on, and the `before` of the next lanes in the row."""
     signed = before + running_sum(load(mask.steps, at))
@@ -120,7 +126,7 @@ def paint(planes: np.ndarray, mask: Mask, top: int, bottom: int, shape: Record) 
             for channel in range(3):
                 place = at + channel * plane
                 store(blend(load(planes, place), colour[channel], alpha), planes, place)
-        mask.start[y], mask.stop[y] = _NOWHERE, 0
+        clear_row(mask, y)
 
 
 @entry

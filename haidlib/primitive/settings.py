@@ -20,11 +20,18 @@ class Settings:
 
     @classmethod
     def parse(
-        cls, mode: Mode = 0, effort: str | Effort = "fast", seed: int = 0, opacity: int = 128, resolution: int = 256
+        cls,
+        mode: Mode = 0,
+        effort: str | Effort = "fast",
+        seed: int = 0,
+        opacity: int | None = None,
+        resolution: int = 256,
     ) -> "Settings":
         """Check the settings."""
         if not isinstance(effort, Effort) and effort not in list(EFFORTS):
             raise ValueError(f"unknown effort {effort!r}; choose from {', '.join(EFFORTS)}")
+        if opacity is None:
+            opacity = 0 if _effort(effort).revision.rounds else 128
         return cls(
             [int(kind) for kind in parse_mode(mode)],
             effort,
@@ -34,10 +41,19 @@ class Settings:
         )
 
     @property
+    def search(self) -> Effort:
+        """The effort itself, in place of its name."""
+        return _effort(self.effort)
+
+    @property
     def version(self) -> int:
         """The generator's version for these settings. Raise it whenever they come to give another drawing."""
-        effort = self.effort if isinstance(self.effort, Effort) else EFFORTS[self.effort]
+        effort = self.search
         return 2 if effort.primitive and (len(self.mode) > 1 or self.mode[0] in (Kind.RECTANGLE, Kind.ELLIPSE)) else 1
+
+
+def _effort(effort: str | Effort) -> Effort:
+    return effort if isinstance(effort, Effort) else EFFORTS[effort]
 
 
 def parse_levels(shapes: int | Iterable[int]) -> list[int]:

@@ -2,8 +2,9 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -26,30 +27,48 @@ def _measured(image: Image.Image) -> Image.Image:
     return reduced(image, scaled(image.size, min(max(image.size), _MEASURED_SIZE)))
 
 
-def stop_at(
-    growing: Iterable[Drawing], kept: int, image: Image.Image, target_error: float | None, max_bytes: int | None
-) -> Drawing:
-    """The shortest drawing that meets the error, the longest within the bytes, or else the last.
+class Stop:
+    """It picks the shortest drawing that meets the error, the longest within the bytes, or else the last."""
 
-    `growing` gives ever longer drawings, all of which begin with the same `kept` shapes.
-    """
-    target = _measured(image) if target_error is not None else image
+    def __init__(self, image: Image.Image, target_error: float | None, max_bytes: int | None) -> None:
+        self.target = _measured(image) if target_error is not None else image
+        self.target_error, self.max_bytes = target_error, max_bytes
+        self.is_set = target_error is not None or max_bytes is not None
 
-    def too_large(drawing: Drawing) -> bool:
-        return max_bytes is not None and len(drawing.to_svg()) > max_bytes
+    def among_prefixes(self, growing: Iterable[Drawing], kept: int) -> Drawing:
+        """`growing` gives ever longer drawings, all of which begin with the same `kept` shapes."""
+        for drawing in growing:
+            if self._ends(drawing):
+                break
+        else:
+            return self._trimmed(drawing, kept)
+        return self._between(drawing[:kept], lambda count: drawing[: kept + count], 0, len(drawing) - kept)
 
-    def ends(drawing: Drawing) -> bool:
-        if too_large(drawing):
+    def among_drawings(self, draw: Callable[[int], Drawing], most: int) -> Drawing:
+        """For drawings whose prefixes do not stand alone. `draw` adds so many shapes, from the start each time."""
+        draw, fewer, count = cache(draw), 0, min(most, 16) if self.is_set else most
+        while not self._ends(draw(count)):
+            if count == most:
+                return self._trimmed(draw(count), len(draw(0)))
+            fewer, count = count, min(most, 2 * count)
+        return self._between(draw(0), draw, fewer, count)
+
+    def _between(self, start: Drawing, draw: Callable[[int], Drawing], fewer: int, more: int) -> Drawing:
+        if self._too_large(start):
+            raise ValueError(f"{self.max_bytes:,} bytes are too few: the SVG starts at {len(start.to_svg()):,}")
+        count = bisect_left(range(more), True, fewer, key=lambda count: self._ends(draw(count)))
+        return self._trimmed(draw(count - self._too_large(draw(count))), len(start))
+
+    def _too_large(self, drawing: Drawing) -> bool:
+        return self.max_bytes is not None and len(drawing.to_svg()) > self.max_bytes
+
+    def _ends(self, drawing: Drawing) -> bool:
+        if self._too_large(drawing):
             return True
-        return target_error is not None and next(errors(drawing, target, [len(drawing)])) <= target_error
+        return self.target_error is not None and next(errors(drawing, self.target, [len(drawing)])) <= self.target_error
 
-    for drawing in growing:
-        if ends(drawing):
-            level = bisect_left(range(len(drawing)), True, kept, key=lambda level: ends(drawing[:level]))
-            if too_large(drawing[:kept]):
-                raise ValueError(f"{max_bytes:,} bytes are too few: the SVG starts at {len(drawing[:kept].to_svg()):,}")
-            drawing = drawing[: level - too_large(drawing[:level])]
-            break
-    if target_error is None and max_bytes is None:
-        return drawing
-    return drawing[: np.flatnonzero(drawing.shapes["opacity"]).max(initial=kept - 1) + 1]  # less invisible padding
+    def _trimmed(self, drawing: Drawing, kept: int) -> Drawing:
+        """With a stop, invisible shapes at the end are left off."""
+        if not self.is_set:
+            return drawing
+        return drawing[: np.flatnonzero(drawing.shapes["opacity"]).max(initial=kept - 1) + 1]

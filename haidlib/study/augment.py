@@ -48,3 +48,8 @@ class Augmentation:
         for image in compress(batch, erasures):
             self.erase.transform(image, self.erase.make_params([image]))
         return batch
+
+
+def no_augmentation(size: int, standardise: Transform) -> Transform:
+    """For images that have the size already."""
+    return lambda images: standardise(torch.stack(images)).contiguous(memory_format=torch.channels_last)

@@ -20,7 +20,7 @@ from .intervals import Level, resampled_means, summarise, tabulate
 from .models import Model, backbone, builder, classifier
 from .pictures import Pictures
 from .stores import check_classes
-from .training import normalise, predict, to_device, train
+from .training import Transform, normalise, predict, to_device, train
 from .trials import grid, keep_weights, predictions, run_trials
 
 BLUR = 0.02  # the control's deviation, as a share of the image's shorter side
@@ -70,11 +70,10 @@ def train_and_test(
     store: Store, build: Callable[..., nn.Module], level: Level, share: float, seed: int, **recipe: Any
 ) -> dict[str, Any]:
     """One trial. Its row has the `accuracy` at its own level and `on_<level>` each, and it keeps its backbone."""
-    size, split = recipe["size"], held_out(store)
-    centre, standardise = (v2.Resize(size), v2.CenterCrop(size)), normalise([0.5] * 3, [0.5] * 3)
+    split, centre, standardise = held_out(store), centred(recipe["size"]), standardisation()
     targets = store.labels[store.rows(split)]
     training = Pictures(images_at(store, level, "train", share=share, seed=seed))
-    validation = to_device(images_at(store, level, "val", *centre)) if {"val", "test"} <= set(store.splits) else None
+    validation = to_device(images_at(store, level, "val", centre)) if {"val", "test"} <= set(store.splits) else None
     torch.manual_seed(seed)
     network = build(num_classes=len(store.classes))
 
@@ -82,21 +81,58 @@ def train_and_test(
         assert validation
         return _percent(predict(network, validation, standardise) == validation.labels.cpu().numpy())
 
-    loss = train(
-        network,
-        training,
-        recipe["augmentation"](size, standardise),
-        partial(torch.optim.AdamW, lr=recipe["learning_rate"], fused=True),
-        validate=validate if validation else None,
-        **{name: recipe[name] for name in ("epochs", "batch_size", "schedule", "compiled")},
-    )
+    loss = _train(network, training, recipe, validate if validation else None)
     keep_weights(backbone(network))
     tested = dict.fromkeys([*store.levels, *(["blurred", "raster"] if store.has_originals else []), level])
-    answers = {n: predict(network, to_device(images_at(store, n, split, *centre)), standardise) for n in tested}
+    answers = {n: predict(network, to_device(images_at(store, n, split, centre)), standardise) for n in tested}
     row: dict[str, Any] = {"accuracy": _percent(answers[level] == targets)}
     row |= {"validation": validate() if validation else None, "loss": round(loss, 4), "device": device_name(network)}
     row |= {f"on_{n}": _percent(answer == targets) for n, answer in answers.items()}
     return row | {"predicted": answers[level], "correct": answers[level] == targets}
+
+
+def centred(size: int) -> Callable:
+    """The transform of a test image."""
+    return v2.Compose([v2.Resize(size), v2.CenterCrop(size)])
+
+
+def standardisation() -> Transform:
+    """The paper's, from 0 and 255 to -1 and 1."""
+    return normalise([0.5] * 3, [0.5] * 3)
+
+
+def _train(network: nn.Module, data: Pictures, recipe: Mapping[str, Any], validate: Callable | None = None) -> float:
+    optimiser = partial(torch.optim.AdamW, lr=recipe["learning_rate"], fused=True)
+    settings = {name: recipe[name] for name in ("epochs", "batch_size", "schedule", "compiled")}
+    augmentation = recipe["augmentation"](recipe["size"], standardisation())
+    return train(network, data, augmentation, optimiser, validate=validate, **settings)
+
+
+def _on_any_images(datasets: Sequence[Any], classes: int, model: Model, recipe: Recipe, **trial: Any) -> dict[str, Any]:
+    training, test = Pictures(datasets[0]), to_device(datasets[1], centred(recipe.size))
+    network = classifier(model, classes)
+    loss = _train(network, training, recipe._asdict())
+    return scored(network, predict(network, test, standardisation()) == test.labels.cpu().numpy(), loss)
+
+
+def scored(network: nn.Module, right: np.ndarray, loss: float) -> dict[str, Any]:
+    """A trial's result, from which test images a network got right."""
+    row = {"accuracy": _percent(right), "loss": round(loss, 4), "device": device_name(network)}
+    return row | {"parameters": sum(map(torch.numel, network.parameters())), "correct": right}
+
+
+def classify_any(store: Store, trials: Sequence[Mapping[str, Any]], model: Model, recipe: Recipe) -> pd.DataFrame:
+    """Run trials that each bring their training and test `datasets`, of a store's classes. The last epoch is tested."""
+    check_classes(store.samples(store.rows(None)))
+    rows = run_trials(_on_any_images, trials, classes=len(store.classes), model=model, recipe=recipe)
+    return rows.drop(columns=["datasets", "classes", "recipe"])
+
+
+def accuracies(rows: pd.DataFrame, by: list[str]) -> dict[Any, np.ndarray]:
+    """The resampled accuracy of each group of rows, which differ within it in their seeds."""
+    groups = rows.sort_values("seed", kind="stable").groupby(by, sort=False)["trial"]
+    right = {key: np.array([predictions(trial)["correct"] for trial in trials]) for key, trials in groups}
+    return dict(zip(right, 100 * resampled_means(list(right.values())).T, strict=True))
 
 
 def _percent(correct: np.ndarray) -> float:

@@ -170,7 +170,7 @@ def _drawing_cost(source: Source, images: list, count: int) -> _Data:
     start, drawings = time.perf_counter(), []
     for image in images:
         with suppress(ImageError):  # a build leaves it out
-            drawings.append(fit(image, source.levels, source.mode, source.effort))
+            drawings.append(fit(image, source.levels, source.mode, source.effort, resolution=source.resolution))
     if not drawings:
         raise ValueError(f"none of {len(images)} sampled images of {source.data} can be read")
     seconds = (time.perf_counter() - start) / len(drawings)

@@ -1,12 +1,14 @@
 """Images as a pretrained model sees them."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
+from PIL import Image
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -34,15 +36,30 @@ def work(trial: dict[str, Any]) -> Work:
     return Work(partial(pretrained, trial["encoder"]), 224, _BATCH, 1, trains=False)
 
 
-def _embed(dataset: HAID, places: list[int], encoder: str, level: Level) -> dict[str, Any]:
+@cache
+def _encoder(name: str) -> tuple[nn.Module, Any]:
     from transformers import AutoImageProcessor
 
-    model, prepare, parts = pretrained(encoder), AutoImageProcessor.from_pretrained(encoder), []
-    for start in range(0, len(places), _BATCH):
-        batch = prepare([dataset[place][0] for place in places[start : start + _BATCH]], return_tensors="pt")
+    return pretrained(name), AutoImageProcessor.from_pretrained(name)
+
+
+def vectors(images: Iterable[Image.Image], encoder: str) -> np.ndarray:
+    """A unit vector for each image."""
+    (model, prepare), images, parts = _encoder(encoder), iter(images), []
+    while batch := list(islice(images, _BATCH)):
         with torch.inference_mode(), autocast():
-            parts.append(model(batch["pixel_values"].to(device())).pooler_output.float().cpu())
-    return {"images": len(places), "vectors": nn.functional.normalize(torch.cat(parts)).numpy()}
+            parts.append(model(prepare(batch, return_tensors="pt")["pixel_values"].to(device())).pooler_output.float())
+    return nn.functional.normalize(torch.cat(parts)).cpu().numpy()
+
+
+def dino_losses(original: Image.Image, others: Iterable[Image.Image], encoder: str) -> np.ndarray:
+    """The cosine distance of each of the others from the original."""
+    first, *rest = vectors([original, *others], encoder)
+    return 1 - np.array(rest) @ first
+
+
+def _embed(dataset: HAID, places: list[int], encoder: str, level: Level) -> dict[str, Any]:
+    return {"images": len(places), "vectors": vectors((dataset[place][0] for place in places), encoder)}
 
 
 def embed(
@@ -55,12 +72,12 @@ def embed(
     return rows, {row.level: predictions(row.trial)["vectors"] for row in rows.itertuples()}
 
 
-def probe(vectors: np.ndarray, targets: np.ndarray, images: np.ndarray) -> np.ndarray:
+def probe(features: np.ndarray, targets: np.ndarray, images: np.ndarray) -> np.ndarray:
     """Whether a linear classifier gets each vector right, in five folds. It has never seen that vector's image."""
     folds = np.random.default_rng(0).permutation(images.max() + 1)[images] % 5
     right = np.zeros(len(targets), bool)
     for fold in np.unique(folds):
         held = folds == fold
         model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=1000))
-        right[held] = model.fit(vectors[~held], targets[~held]).predict(vectors[held]) == targets[held]
+        right[held] = model.fit(features[~held], targets[~held]).predict(features[held]) == targets[held]
     return right

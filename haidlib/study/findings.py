@@ -12,7 +12,7 @@ from ..datasets.sources import TITLES
 from . import claims
 from .claims import Verdict, drawings
 from .plots import level_name
-from .results import Run, recorded
+from .results import recorded
 from .survey import opinion
 from .transfer import verdicts
 
@@ -27,6 +27,8 @@ class Claim(NamedTuple):
     say: Callable[[pd.DataFrame], str]
     where: str = ""
     extra: Sequence[str] = ()  # further tables that `judge` takes
+    table: str = ""  # that is read in place of the summary
+    part: str = ""  # of the run, whose scale is shown
 
 
 class Finding(NamedTuple):
@@ -195,15 +197,16 @@ def find(claim: Claim) -> Finding:
     """What the largest run on record says of a claim."""
     if not (run := recorded(claim.chapter)):
         return Finding(claim, "", "", "not run")
-    rows = run.summary.query(claim.where) if claim.where else run.summary
+    rows = run.extra.get(claim.table, run.summary)
+    rows = rows.query(claim.where) if claim.where else rows
     if "model" in rows:
         rows = rows[rows["model"] == rows["model"].iloc[0]]
     outcome = claim.judge(rows, *(run.extra[name] for name in claim.extra)).outcome if len(rows) else "not run"
-    return Finding(claim, "" if outcome == "not run" else claim.say(rows), _scale(run), outcome)
+    return Finding(claim, "" if outcome == "not run" else claim.say(rows), _scale(run.about["parts"][claim.part] if claim.part else run.about), outcome)
 
 
-def _scale(run: Run) -> str:
-    about = run.about | next(iter(run.about.get("recipes", {}).values()), {})
+def _scale(about: dict[str, Any]) -> str:
+    about = about | next(iter(about.get("recipes", {}).values()), {})
     images = sum(about.get("lists", {}).values()) + sum(about.get(name, 0) for name in ("train", "val", "test"))
     parts = [f"{about['participants']} people" if "participants" in about else f"{images:,} images"]
     parts += [f"{about['size']} px"] if "size" in about else []

@@ -65,6 +65,7 @@ def _members(value: Any) -> list:
                 value.split,
                 value.size,
                 value.subset,
+                value.length,
                 value.transform,
                 type(value),
                 np.asarray(value.image(0)),

@@ -42,6 +42,7 @@ def resnet10(num_classes: int, width: int = 32) -> nn.Module:
 # In place of seventeen: expansion, channels before halving, repeats and stride.
 _FIVE_BLOCKS = [[1, 48, 1, 2], [4, 96, 2, 2], [4, 192, 2, 2]]
 MODELS: dict[str, Callable[..., nn.Module]] = {
+    "three_convolutions": three_convolutions,
     "resnet50": models.resnet50,
     "resnet18": models.resnet18,
     "resnet10": resnet10,

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from itertools import chain, cycle
 from typing import Any
@@ -15,9 +15,16 @@ from IPython.display import HTML, Image, Markdown, display
 
 from .claims import Verdict
 from .intervals import Level, ordered
+from .results import Run, copy_name
 
 _PALETTE = sns.color_palette("colorblind")
-_COLOURS = {"fast": _PALETTE[0], "primitive": _PALETTE[1], "raster": _PALETTE[3], "blurred": _PALETTE[7]}
+_COLOURS = {
+    "fast": _PALETTE[0],
+    "primitive": _PALETTE[1],
+    "best": _PALETTE[2],
+    "raster": _PALETTE[3],
+    "blurred": _PALETTE[7],
+}
 _CAPTION: dict[str, Any] = {"fontsize": 10, "parse_math": False}  # names of files and classes stay text
 
 
@@ -28,7 +35,7 @@ def use_theme() -> None:
 
 def level_name(level: int | str) -> str:
     """A level, as a label."""
-    return level if isinstance(level, str) else f"{level:,} shape{'' if level == 1 else 's'}"
+    return level if isinstance(level, str) else f"{level:,.0f} shape{'' if level == 1 else 's'}"
 
 
 def colour(name: Level) -> Any:
@@ -72,10 +79,21 @@ def cells(rows: pd.DataFrame, measure: str, digits: int = 1) -> pd.Series:
     return pd.Series(texts, bounds.index, object)
 
 
-def show_by_level(columns: Mapping[str, pd.Series]) -> None:
+def show_by_level(columns: Mapping[str, pd.Series], heading: str = "Level", name: Callable = level_name) -> None:
     """Tabulate columns of text, with a row for each level."""
     table = pd.DataFrame(columns, index=ordered([level for column in columns.values() for level in column.index]))
-    show_table(table.rename(index=level_name).reset_index(names="Level"))
+    show_table(table.rename(index=name).reset_index(names=heading))
+
+
+def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> None:
+    """Tabulate the data and settings of a recorded run's parts, and say what it took."""
+    rows = []
+    for name, about in parts.items():
+        counts = ", ".join(f"{about[split]:,} {split}" for split in ("train", "val", "test") if split in about)
+        recipe = "{epochs} epochs at {size} px, seeds: {seeds}".format(**about) if "epochs" in about else ""
+        rows.append((name, f"{counts}, from {copy_name(about['data'], about['digest'])}", about["model"], recipe))
+    show_table(pd.DataFrame(rows, columns=[f"The {run.profile} profile", "Images", "Networks", "Training"]))
+    show_text(f"Its trials took {run.rows['seconds'].sum() / 3600:.1f} hours on {run.rows['device'].iloc[0]}.")
 
 
 def show_accuracy(summary: pd.DataFrame, paper: Mapping[Level, float] | None = None, by: str = "effort") -> None:

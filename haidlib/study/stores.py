@@ -19,7 +19,7 @@ from ..datasets.authors import mode_number
 from ..datasets.builder import store_settings
 from ..datasets.format import MANIFEST, Manifest
 from ..datasets.layout import Images, Sample
-from ..datasets.sources import find, image_folder
+from ..datasets.sources import SIZES, find, image_folder
 from ..datasets.splits import image_lot, lot, split_settings
 from ..home import home
 from ..primitive.images import ImageError, open_image
@@ -40,6 +40,14 @@ class Source(NamedTuple):
     classes: int = 0
     images: int = 0
     least_side: int = 0
+    resolution: int = 256
+
+    def size(self) -> int:
+        """The number of its images. If they are missing, a guess."""
+        try:
+            return self.images or len(choose(self.data, self.classes).samples)
+        except (OSError, ValueError):
+            return SIZES.get(self.data, [10_000])[0]
 
     def store(self) -> Store:
         """The store, which is made if it is missing."""

@@ -35,13 +35,13 @@ class Tensors(NamedTuple):
         return self.images[indices.to(device(), non_blocking=True)]
 
 
-def to_device(dataset: Any) -> Tensors:
-    """Render or read each image of a data set once. All must have the same size."""
-    images = np.empty((len(dataset), *np.shape(dataset[0][0])), np.uint8)
+def to_device(dataset: Any, transform: Callable = lambda image: image) -> Tensors:
+    """Render or read each image of a data set once. After the transform, all must have the same size."""
+    images = np.empty((len(dataset), *np.shape(transform(dataset[0][0]))), np.uint8)
     labels = np.empty(len(dataset), np.int64)
     for index in range(len(dataset)):
         image, labels[index] = dataset[index]
-        pixels = np.asarray(image)
+        pixels = np.asarray(transform(image))
         if pixels.shape != images.shape[1:] or pixels.dtype != np.uint8:
             found = f"image {index} is {pixels.dtype} {pixels.shape}, not uint8 {images.shape[1:]}"
             raise ValueError(f"{found}; resize the images with a transform")

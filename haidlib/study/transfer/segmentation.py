@@ -14,10 +14,11 @@ from torchvision.models.segmentation.deeplabv3 import ASPP, DeepLabV3
 from torchvision.transforms import v2
 
 from ...datasets.voc import CLASSES, IGNORE
+from ..classification import standardisation
 from ..costs import Work
 from ..hardware import autocast, device_name
 from ..models import Model
-from ..training import normalise, train
+from ..training import train
 from ..trials import keep_weights, predictions
 from .scenes import Scenes, Split, Target, resized_mask, scenes
 from .starts import trunk
@@ -70,7 +71,7 @@ def _rehearse(network: nn.Module, images: torch.Tensor) -> torch.Tensor:
 
 
 def _scores(network: nn.Module, images: torch.Tensor) -> torch.Tensor:
-    images = normalise([0.5] * 3, [0.5] * 3)(images).contiguous(memory_format=torch.channels_last)
+    images = standardisation()(images).contiguous(memory_format=torch.channels_last)
     with autocast(network):
         return network(images)["out"].float()
 

@@ -1,0 +1,1 @@
+"""What the chapters beyond the paper share, or need tested."""
