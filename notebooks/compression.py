@@ -10,10 +10,10 @@
 # # How few bytes can a drawing take?
 #
 # SVG spends about 50 bytes on a triangle, and [our store](filesize.ipynb) 21. With coarse coordinates and colours, five
-# or six will do. The paper suggests that drawings could then be a way to send images.
+# to nine will do. The paper suggests that drawings could then be a way to send images.
 #
-# **Our question and rule**, fixed before the run. At the same number of bytes, do `best` triangles, packed with 7 bits
-# for a coordinate, 5 for a channel and 3 for the opacity, beat WebP? We ask it of the error and of the DINO loss, at
+# **Our question and rule**, fixed before the run. At the same number of bytes, do `best` triangles, packed with 8 bits
+# for a coordinate, 5 for a channel and 4 for the opacity, beat WebP? We ask it of the error and of the DINO loss, at
 # the smallest size that WebP reaches for every image, and at the largest that we try. Each holds if the 95% interval
 # of WebP minus triangles lies above zero, and fails if it lies below.
 
@@ -62,9 +62,10 @@ if record:
 
 # %% [markdown]
 # The numbers in a format's name are its bits for a coordinate, a channel and the opacity. A packed file is complete: it
-# is read back before it is scored, and its 11 bytes of heading count. It has no entropy coding, and its shapes are
-# rounded only after they are drawn. JPEG and WebP may reduce the image first, and take the size and quality with the
-# least error. A format is left out where it is too large for some image.
+# is read back before it is scored, and its 11 bytes of heading count. It has no entropy coding. The `fast` shapes are
+# simply rounded. The `best` ones are rounded a few numbers at a time, while gradient steps on the rest make up for it;
+# their bits were chosen on three other photographs. JPEG and WebP may reduce the image first, and take the size and
+# quality with the least error. A format is left out where it is too large for some image.
 #
 # ## The run just executed
 #
@@ -103,13 +104,13 @@ from haidlib.datasets.demo import picture
 from haidlib.study.beyond import stand_ins
 from haidlib.study.beyond.packing import Precision, pack, unpack
 
-OURS = "best 7, 5, 3"
+OURS = "best 8, 5, 4"
 
 
 def every_format(original, budget, precisions):
     """The pixels of each format that fits in so many bytes."""
-    fast, best = haidlib.fit(original, budget // 3, "triangle"), Precision(7, 5, 3)
-    files = {OURS: pack(haidlib.fit(original, best.shapes_in(budget), "triangle", "best"), best)}
+    fast, best = haidlib.fit(original, budget // 3, "triangle"), Precision(8, 5, 4)
+    files = {OURS: pack(haidlib.fit(original, best.shapes_in(budget), "triangle", "best"), best, np.asarray(original))}
     for bits in (Precision(*pair) for pair in precisions):
         files[f"fast {bits.place}, {bits.colour}"] = pack(fast[: bits.shapes_in(budget)], bits)
     shown = {name: unpack(file).render() for name, file in files.items()}

@@ -19,9 +19,9 @@
 # %% tags=["remove-input"]
 from collections import Counter
 
-from haidlib.study import findings, plots
+from haidlib.study import findings, front_page, plots
 
-found = list(map(findings.find, findings.PAPER))
+found = list(map(findings.find, front_page.PAPER))
 tally = Counter(one.verdict for one in found).most_common()
 plots.show_text(f"**Our verdicts on its {len(found)} claims:** {', '.join(f'*{name}* {n}' for name, n in tally)}.")
 
@@ -32,9 +32,24 @@ plots.show_text(f"**Our verdicts on its {len(found)} claims:** {', '.join(f'*{na
 # and [What ran where](runs.ipynb) lists every run.
 
 # %% tags=["remove-input"]
-findings.show(found)
+findings.show(found, "The paper's claim")
 
 # %% [markdown]
+# ## Beyond the paper
+
+# %% tags=["remove-input"]
+from haidlib.study.beyond.verdicts import best_is_worth_it
+from haidlib.study.frames import read_csv
+from haidlib.study.project import root
+
+verdict = best_is_worth_it(read_csv(root() / "benchmarks/results/efforts.csv"))
+claim = findings.Claim("best", "100 shapes can leave a fifth less error than Primitive's", "", None, None)
+best = findings.Finding(claim, verdict.reason, "photographs of 256 px", verdict.outcome)
+findings.show([best, *map(findings.find, front_page.OURS)], "Our claim")
+
+# %% [markdown]
+# ## Reading on
+#
 # A chapter opens with its **recorded run** on real data, beside the paper's figures. Its second half has the code, and
 # the output of the run that made the page. By default that is a demonstration on small data, and supports no claim.
 #

@@ -83,6 +83,7 @@ def loosened(shapes: np.ndarray) -> np.ndarray:
 
 
 def _rounded(loose: np.ndarray, opacity: int) -> np.ndarray:
+    """The reverse of `loosened`. Shapes that are as opaque as loose ones can be take this opacity, or else 255."""
     shapes, is_centred = np.zeros(len(loose), SHAPE), POINTS[loose["kind"]] == 1
     shapes["geometry"], shapes["colour"] = np.rint(loose["geometry"]), np.rint(loose["paint"][:, :3])
     shapes["geometry"][is_centred, ANGLE] %= 180 * PER_DEGREE

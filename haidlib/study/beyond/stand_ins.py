@@ -37,7 +37,7 @@ def within(original: Image.Image, codec: str, budget: int) -> tuple[bytes, float
     """The file of least error within so many bytes, if there is one, and that error. It may hold a reduced image."""
     files = []
     for small in (_smaller(original, times) for times in (32, 16, 8, 4, 2, 1)):
-        fitting = bisect_right(_QUALITIES, budget, key=lambda quality: len(encoded(small, codec, quality)))  # noqa: B023
+        fitting = bisect_right(_QUALITIES, budget, key=lambda quality: len(encoded(small, codec, quality)))
         if not fitting:
             break
         files.append(encoded(small, codec, _QUALITIES[fitting - 1]))
