@@ -106,7 +106,7 @@ trials = grid(seed=seeds, rule=rules)
 plan = Plan([source], trials, lambda _: recipe.work({"model": model, "share": 1}))
 
 # %% [markdown]
-# The training images and the test images each share a budget of their own. No rule sees a label.
+# The training images, the test images and the embedded ones each share a budget of their own. No rule sees a label.
 
 # %% mystnb={"image": {"alt": "The images that get the fewest and the most shapes by each rule"}}
 from PIL import Image
@@ -118,23 +118,21 @@ splits = {split: HAID(store, "raster", split) for split in ("train", classificat
 test = list(splits)[1]
 
 
-def allot(originals, rule, level, mode):
-    worths = [budget.worths(image, rule, level, mode) for image, _ in originals]
-    prices = budget.prices(worths, [level])
-    return {"counts": np.array([budget.counts(values, [level], prices)[0] for values in worths])}
-
-
-jobs = [{"rule": rule, "originals": originals} for rule in budget.RULES for originals in splits.values()]
-counts = {("fixed", split): np.full(len(originals), level) for split, originals in splits.items()}
-for job, trial in zip(jobs, run_trials(allot, jobs, level=level, mode=mode)["trial"], strict=True):
-    own, labels = predictions(trial)["counts"], job["originals"].targets
+def allot(originals, places, rule, part, level, mode):
+    worths = [budget.worths(originals[place][0], rule, level, mode) for place in places]
+    prices, labels = budget.prices(worths, [level]), originals.targets[places]
+    own = np.array([budget.counts(values, [level], prices)[0] for values in worths])
     shuffled, random = own.copy(), np.random.default_rng(0)
     for label in np.unique(labels):
         shuffled[labels == label] = random.permutation(own[labels == label])
-    counts |= {
-        (job["rule"], job["originals"].split): own,
-        (f"{job['rule']}, shuffled", job["originals"].split): shuffled,
-    }
+    return {"fixed": np.full(len(own), level), rule: own, f"{rule}, shuffled": shuffled}
+
+
+parts = {split: {"originals": images, "places": list(range(len(images)))} for split, images in splits.items()}
+parts["embedded"] = {"originals": splits[test], "places": sample_of(store, embedded, test)}
+jobs = [job | parts[job["part"]] for job in grid(rule=budget.RULES, part=parts)]
+allotted = run_trials(allot, jobs, level=level, mode=mode).itertuples()
+counts = {(rule, row.part): found for row in allotted for rule, found in predictions(row.trial).items()}
 
 
 class Allotted:
@@ -169,7 +167,8 @@ def one_image(store, split, image, counts, encoder):
     }
 
 
-places = [{"image": n, "counts": [counts[rule, test][n] for rule in rules]} for n in sample_of(store, embedded, test)]
+sample = enumerate(parts["embedded"]["places"])
+places = [{"image": image, "counts": [counts[rule, "embedded"][n] for rule in rules]} for n, image in sample]
 embeddings = run_trials(one_image, places, store=store, split=test, encoder=encoder)
 errors, losses = np.stack([predictions(trial)["found"] for trial in embeddings["trial"]], axis=-1)
 calls = [

@@ -19,10 +19,11 @@ import seaborn as sns
 from IPython.display import Markdown
 
 from haidlib.study import plots
+from haidlib.study.frames import read_csv
 from haidlib.study.project import root
 
 plots.use_theme()
-measured = pd.read_csv(root() / "benchmarks/results/generator.csv")
+measured = read_csv(root() / "benchmarks/results/generator.csv")
 usual = measured.query("budget == 1")
 headline = usual.query("effort == 'fast' and level == 100 and mode < 2")
 Markdown(
@@ -156,7 +157,7 @@ plots.show_pictures(
 # 100 shapes in the mixed mode:
 
 # %% tags=["remove-input"]
-mix = pd.read_csv(root() / "benchmarks/results/mix.csv")
+mix = read_csv(root() / "benchmarks/results/mix.csv")
 mix.index = mix.pop("set") + ", " + mix.pop("tool")
 units = {name: f"{name.replace('_', ' ')} ({'pixels' if name == 'median_area' else '%'})" for name in mix}
 plots.show_table(mix.rename(columns=units).T.astype(int).reset_index(names=""))

@@ -73,12 +73,12 @@ perception:
   data: imagenet-samples
 fidelity:
   data: cifar10
-  images: 9000
+  images: 6000
   seeds: [0, 1]
   photos: imagenette
   photo_images: 6000
   photo_seeds: [0]
-  photo_epochs: 12
+  photo_epochs: 10
   top_images: 60
 budget:
   data: imagenette
@@ -91,5 +91,5 @@ compression:
   least_side: 224
 shapes:
   data: cifar10
-  images: 24000
+  images: 18000
   seeds: [0]

@@ -37,7 +37,7 @@ class HAID(Dataset):
         store: Store | str | PathLike[str],
         level: int | str,
         split: str | None = "train",
-        transform: Callable[[Image.Image], Any] | None = None,
+        transform: Callable[[Any], Any] | None = None,
         originals: str | PathLike[str] | None = None,
         *,
         size: int | None = None,

@@ -66,9 +66,9 @@ def new_easel(pixels: np.ndarray, ground: np.ndarray, weights: np.ndarray | None
     """An easel for uint8 pixels of the target and the ground."""
     mask = new_mask(*pixels.shape[:2])
     target = new_planes(mask, [*pixels.transpose(2, 0, 1), 1 if weights is None else weights])
-    planes = (aligned_zeros((count, *mask.steps.shape), np.float32) for count in (3, 3, 1, 1))
-    points = (np.zeros((MAX_SEGMENTS, 2)) for _ in range(2))
-    return Easel(target, new_planes(mask, list(ground.transpose(2, 0, 1))), *planes, mask, *points, grid)
+    picture, residual, through, slopes = (aligned_zeros((n, *mask.steps.shape), np.float32) for n in (3, 3, 1, 1))
+    behind, (pulls, moved) = new_planes(mask, list(ground.transpose(2, 0, 1))), np.zeros((2, MAX_SEGMENTS, 2))
+    return Easel(target, behind, picture, residual, through, slopes, mask, pulls, moved, grid)
 
 
 @entry

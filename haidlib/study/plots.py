@@ -94,6 +94,9 @@ def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> None:
         rows.append((name, f"{counts}, from {copy_name(about['data'], about['digest'])}", about["model"], recipe))
     show_table(pd.DataFrame(rows, columns=[f"The {run.profile} profile", "Images", "Networks", "Training"]))
     show_text(f"Its trials took {run.rows['seconds'].sum() / 3600:.1f} hours on {run.rows['device'].iloc[0]}.")
+    if any("seeds" in about for about in parts.values()):
+        noise = "With few seeds they understate the noise of training, and with one they leave it out"
+        show_text(f"Intervals resample test images and seeds. {noise}.")
 
 
 def show_accuracy(summary: pd.DataFrame, paper: Mapping[Level, float] | None = None, by: str = "effort") -> None:

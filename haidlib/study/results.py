@@ -49,7 +49,7 @@ class Run:
             "summary.csv": to_csv(self.summary, float_format="%.6g"),
             "json": (json.dumps(self.about, indent=1) + "\n").encode(),
         }
-        files |= {f"{name}.csv": to_csv(table.round(3)) for name, table in self.extra.items()}
+        files |= {f"{name}.csv": to_csv(table, float_format="%.6g") for name, table in self.extra.items()}
         for suffix, content in (files | {f"{name}.jpg": jpeg for name, jpeg in self.figures.items()}).items():
             with replacing(folder / f"{self.notebook}.{suffix}") as file:
                 file.write(content)

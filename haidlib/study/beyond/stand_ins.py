@@ -10,7 +10,7 @@ from PIL import Image, ImageFilter
 
 from ...datasets import HAID
 
-_QUALITIES = range(5, 100, 5)
+_QUALITIES = range(101)
 
 
 def rmse(pixels: Any, original: Any) -> float:
@@ -20,7 +20,7 @@ def rmse(pixels: Any, original: Any) -> float:
 
 def encoded(image: Image.Image, codec: str, quality: int = 75) -> bytes:
     """An image's file."""
-    image.save(file := io.BytesIO(), codec, quality=quality, optimize=True)
+    image.save(file := io.BytesIO(), codec, quality=quality, optimize=True, method=6)  # JPEG's and WebP's smallest
     return file.getvalue()
 
 
@@ -30,13 +30,13 @@ def decoded(file: bytes, size: tuple[int, int]) -> Image.Image:
 
 
 def _smaller(original: Image.Image, times: float) -> Image.Image:
-    return original.resize([int(-(-side // times)) for side in original.size], Image.Resampling.BOX)
+    return original.resize([int(-(-side // times)) for side in original.size], Image.Resampling.LANCZOS)
 
 
 def within(original: Image.Image, codec: str, budget: int) -> tuple[bytes, float] | None:
     """The file of least error within so many bytes, if there is one, and that error. It may hold a reduced image."""
     files = []
-    for small in (_smaller(original, times) for times in (32, 16, 8, 4, 2, 1)):
+    for small in (_smaller(original, 2 ** (halves / 2)) for halves in range(10, -1, -1)):
         fitting = bisect_right(_QUALITIES, budget, key=lambda quality: len(encoded(small, codec, quality)))
         if not fitting:
             break
