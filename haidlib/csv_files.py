@@ -26,7 +26,7 @@ def read_rows(path: Path) -> list[Row]:
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is larger than {MAX_BYTES:,} bytes")
     try:
-        text = path.read_text("utf-8-sig")
+        text = path.read_text("utf-8").replace("\ufeff", "")  # files that were joined have several such marks
         readings = [_parse(text, delimiter, path) for delimiter in _DELIMITERS]
     except UnicodeDecodeError:
         raise ValueError(f'{path} is not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"') from None
@@ -55,6 +55,8 @@ def read_records(path: Path, required: Collection[str]) -> list[tuple[str, dict[
                 raise ValueError(f"{place} has more cells than the heading; text with a comma needs quotes")
             padded = cells + [""] * len(names)
             records.append((place, {name: cell for name, cell in zip(names, padded, strict=False) if name}))
+        elif sum(map(bool, cells)) >= max(len(required), 3):  # more than a title
+            raise ValueError(f"{place} is no heading with the columns {', '.join(required)}, and has none above it")
     if not names:
         raise ValueError(f"{path} has no heading with the columns {', '.join(required)}")
     return records

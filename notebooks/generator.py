@@ -14,7 +14,6 @@
 
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
-import pandas as pd
 import seaborn as sns
 from IPython.display import Markdown
 

@@ -93,6 +93,8 @@ def test_a_participant_fills_it_in_and_the_analysis_reads_the_file(folder, surve
         page, faults = open_page(browser, screen, has_touch=screen == "phone")
         page.on("dialog", lambda dialog: dialog.accept())
         page.goto((folder / "survey.html").as_uri() + "?form=4")
+        (other := page.context.new_page()).goto(page.url)
+        page.bring_to_front()
         for option in next(iter(GROUPS.values())):
             page.get_by_label(option).check()
             page.keyboard.press("Enter")
@@ -101,6 +103,7 @@ def test_a_participant_fills_it_in_and_the_analysis_reads_the_file(folder, surve
                 if position == 9:
                     page.get_by_role("button", name="Back").click()
                     page.reload()
+                    assert other.inner_text("#progress") == "Picture 8 of 36"
                     page.get_by_role("button", name="Next").click()
                 assert page.inner_text("#progress") == f"Picture {position} of 36"
                 rating = ratings[page.get_attribute("img", "src")]
@@ -138,6 +141,21 @@ def test_a_spreadsheets_file_gives_the_same_answers(folder, survey, head, line):
     assert len(clean) == 36 and read_answers(folder, design.SCALE).table.drop(columns="position").equals(clean)
 
 
+def test_joined_files_and_a_key_that_a_spreadsheet_saved(folder, survey):
+    write(folder, survey, head="\ufeffparticipant,position,picture,answer,site")
+    text = (folder / "answers/a.csv").read_text("utf-8")
+    (folder / "answers/a.csv").write_text(text + "\n" + text.replace("\np,", "\nP,") + ",25.0", "utf-8")
+    (folder / "key.csv").write_text((folder / "key.csv").read_text().replace(",1000,", ',"1,000",'))
+    table = read_answers(folder, design.SCALE).table
+    assert len(table) == 36 and set(table["level"]) == set(LEVELS) and set(table["site"]) == {"25"}
+
+
+@pytest.mark.parametrize("groups", [{"Level": ["a"]}, {"Age": [1, 8]}, {"Age": "old"}])
+def test_a_group_that_could_not_be_analysed_is_refused_before_the_survey(survey, groups):
+    with pytest.raises(ValueError, match="group"):
+        survey._replace(groups=groups).page()
+
+
 def test_a_file_that_came_twice_counts_once_and_a_group_may_be_added(folder, survey):
     write(folder, survey)
     shutil.copy(folder / "answers/a.csv", folder / "answers/a (1).csv")
@@ -159,6 +177,8 @@ def test_a_file_that_came_twice_counts_once_and_a_group_may_be_added(folder, sur
         ({"person": ""}, "names no participant"),
         ({"head": "who,position,picture,answer"}, "no heading"),
         ({"person": "q", "answer": "3,more"}, "more cells"),
+        ({"person": "Anna"}, "'anna' and 'p' are copies"),
+        ({"person": "q", "head": "r,1,abc,3\r\nparticipant,position,picture,answer"}, "line 1 is no heading"),
         ({"name": "b.xlsx"}, "not a CSV file"),
     ],
 )

@@ -1,5 +1,6 @@
 """Data frames as CSV files."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,5 +30,5 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 
 def as_level(text: str) -> int | str:
-    """A number of shapes, or a name such as "raster"."""
-    return int(text) if text.isdigit() else text
+    """A number of shapes, with any separator of thousands, or a name such as "raster"."""
+    return int(re.sub(r"\D", "", text)) if re.fullmatch(r"\d+(\D\d{3})*", text) else text

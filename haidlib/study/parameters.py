@@ -41,7 +41,8 @@ def typed(values: Mapping[str, Any], known: Mapping[str, Any]) -> dict[str, Any]
         try:
             result[name] = _like(known[name], value)
         except (ValueError, TypeError, yaml.YAMLError):
-            raise ValueError(f"the parameter {name} takes a value like {known[name]!r}, not {value!r}") from None
+            hint = "; text with ? : # or a comma in it needs quotes" if isinstance(known[name], dict) else ""
+            raise ValueError(f"the parameter {name} takes a value like {known[name]!r}, not {value!r}{hint}") from None
     return result
 
 

@@ -74,8 +74,9 @@ def show_verdict(verdict: Verdict | None, setting: str) -> None:
 
 def cells(rows: pd.DataFrame, measure: str, digits: int = 1) -> pd.Series:
     """A measure with its interval, as text, by level."""
-    bounds = rows.set_index("level")[[measure, f"{measure}_low", f"{measure}_high"]].dropna()
-    texts = ["{:.{n}f} ({:.{n}f} to {:.{n}f})".format(*values, n=digits) for values in bounds.to_numpy()]
+    bounds = rows.set_index("level")[[measure, f"{measure}_low", f"{measure}_high"]].dropna(subset=measure)
+    forms = ("{:.{n}f}" + " ({:.{n}f} to {:.{n}f})" * known for known in bounds.notna().all(axis=1))
+    texts = [form.format(*values, n=digits) for form, values in zip(forms, bounds.to_numpy(), strict=True)]
     return pd.Series(texts, bounds.index, object)
 
 

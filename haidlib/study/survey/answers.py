@@ -11,6 +11,7 @@ from ..frames import as_level
 from .page import ANSWERS, COLUMNS, KEY
 
 _REQUIRED = "participant", "picture", "answer"
+_TELLING = 8  # pictures in the same order, which chance does not give
 _SYSTEM_FILES = "thumbs.db", "desktop.ini"
 
 
@@ -28,10 +29,11 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     found: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
     repeats = 0
     for place, row in _records(folder / ANSWERS):
-        row["answer"] = _checked(place, row, key, allowed)
+        row["answer"], row["participant"] = _checked(place, row, key, allowed), row["participant"].casefold()
+        row = {name: value for name, value in row.items() if value}
         earlier, first = found.setdefault((row["participant"], key[row["picture"]]["image"]), (place, row))
-        if any(first.get(name, value) != value for name, value in row.items()):
-            raise ValueError(f"{place} and {earlier} are one participant's on one image, but differ; remove one")
+        for name in (name for name, value in row.items() if first.get(name, value) != value):
+            raise ValueError(f"{place} and {earlier} are one participant's on one image, but differ in {name!r}")
         first |= row
         repeats += earlier != place
     rows = [row for _, row in found.values()]
@@ -40,6 +42,7 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     for name in set(groups) & set(facts):
         raise ValueError(f"the answers have a column {name!r}, which is the key's; give it another name")
     table = pd.DataFrame([row | key[row["picture"]] for row in rows], columns=[*COLUMNS[:2], "answer", *groups, *facts])
+    _check_copies(table)
     if "level" in table:
         table["level"] = table["level"].map(as_level).astype(object)
     for name in groups:
@@ -51,9 +54,12 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
 
 
 def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden and path.name.lower() not in _SYSTEM_FILES:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$", "__MACOSX")) or path.name.lower() in _SYSTEM_FILES:
+            continue
+        if path.is_dir():
+            yield from _records(path)
+        else:
             if path.suffix.lower() not in (".csv", ".tsv", ".txt"):
                 raise ValueError(f'{path} is not a CSV file; save it as "CSV UTF-8", or move it out of the folder')
             if not (records := read_records(path, _REQUIRED)):
@@ -74,9 +80,18 @@ def _checked(place: str, row: dict[str, str], key: Collection[str], allowed: Col
     raise ValueError(f"{place}: the answer {row['answer']!r} is none of {', '.join(allowed)}")
 
 
+def _check_copies(table: pd.DataFrame) -> None:
+    """Each person gets an order of their own, so two with the same one are one."""
+    shown = table.dropna(subset="position").astype(str)
+    orders = (shown["position"] + shown["picture"]).groupby(shown["participant"]).agg(frozenset)
+    for _, same in orders.groupby(orders, sort=False):
+        if len(same) > 1 and len(same.iloc[0]) >= _TELLING:
+            raise ValueError(f"the answers of {same.index[0]!r} and {same.index[1]!r} are copies; remove one's")
+
+
 def _for_each_participant(table: pd.DataFrame, group: str) -> pd.Series:
     """A group need be typed in only one of a participant's rows. Its first spelling stands for all."""
-    given = table[group].replace("", None)
+    given = table[group].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
     given = given.groupby(given.str.casefold()).transform("first").groupby(table["participant"])
     for participant in given.nunique().loc[lambda counts: counts > 1].index:
         raise ValueError(f"the participant {participant!r} has more than one {group!r}")

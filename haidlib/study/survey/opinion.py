@@ -47,7 +47,9 @@ def summarise(answers: Answers) -> pd.DataFrame:
     lead = means["easy"] - means["hard"]
     lead = np.column_stack([lead, lead[:, [level != "raster" for level in levels]].mean(1)])
     difference = tabulate([*levels, "mean"], mos=lead).assign(subset="easy minus hard")
-    return pd.concat([pd.concat(parts).assign(**counts), difference], ignore_index=True)
+    summary = pd.concat([pd.concat(parts).assign(**counts), difference], ignore_index=True)
+    summary.loc[summary["people"] < 2, ["mos_low", "mos_high"]] = np.nan  # one person shows no spread among people
+    return summary
 
 
 def _too_few(summary: pd.DataFrame) -> Verdict | None:

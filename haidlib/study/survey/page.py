@@ -4,7 +4,7 @@ import base64
 import hashlib
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,11 +63,12 @@ class Survey(NamedTuple):
     def page(self) -> str:
         """The page's HTML."""
         pictures = {one.code: one for form in self.forms for one in form}
+        taken = {"", *COLUMNS, *self.key()}
         content = {
             "instructions": self.instructions,
             "question": self.question,
             "choices": [{"value": escaped(value), "words": words} for value, words in self.choices.items()],
-            "groups": [_group(name, options) for name, options in self.groups.items()],
+            "groups": [_group(name, options, taken) for name, options in self.groups.items()],
             "columns": COLUMNS,
             "name": self.name,
             "pictures": {code: pictures[code].address() for code in sorted(pictures)},
@@ -90,12 +91,10 @@ class Survey(NamedTuple):
             file.write(page.encode())
 
 
-def _group(name: str, options: Sequence[str]) -> dict[str, Any]:
-    if str(name).strip().lower() in (*COLUMNS, ""):
+def _group(name: str, options: Sequence[str], taken: Collection[str]) -> dict[str, Any]:
+    if str(name).strip().lower() in taken:
         raise ValueError(f"a group cannot be called {name!r}")
-    if not isinstance(options, list | tuple) or not options or not all(isinstance(one, str | int) for one in options):
-        raise ValueError(f"the group {name!r} takes a list of answers, not {options!r}")
-    if any(isinstance(option, bool) for option in options):
-        raise ValueError(f'in the group {name!r}, put words such as "yes" and "no" in quotes')
-    words = [{"value": escaped(str(option)), "words": str(option)} for option in options]
+    if not isinstance(options, list | tuple) or not options or not all(isinstance(one, str) for one in options):
+        raise ValueError(f"the group {name!r} takes texts in a list, not {options!r}; quote numbers, yes and no")
+    words = [{"value": escaped(option), "words": option} for option in options]
     return {"words": str(name), "value": escaped(str(name)), "options": words}
