@@ -50,6 +50,8 @@ def show(summary, prefix=""):
     )
     plt.show()
     plots.show_by_level(columns)
+    if not (masks["lift_low"] > 0).any():
+        plots.show_text("No network's attention lies clearly more inside the masks than an even spread would.")
 
 
 plots.use_theme()
@@ -65,7 +67,9 @@ if record:
 #
 # The paper does not say what its maps explain. We chose the summed scores of a detector's best few boxes, so no label
 # goes into a map, and the backbone's last feature map. The [grad-cam](https://github.com/jacobgil/pytorch-grad-cam)
-# package scales each map to run from 0 to 1. Intervals join resampled images with Student's t over seeds.
+# package scales each map to run from 0 to 1. Grad-CAM averages the gradient over the whole map, which loses the place
+# of a box; so a flat result may say as much about the method as about the detector.
+# Intervals join resampled images with Student's t over seeds.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded detectors' attention on three photographs"}}
 if record:

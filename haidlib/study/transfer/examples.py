@@ -17,6 +17,7 @@ from .scenes import Target, reduced
 
 Painter = Callable[[nn.Module, Image.Image], Image.Image]
 _COLOURS = (255 * matplotlib.colormaps["tab20"](np.arange(-1, 20) % 20)[:, :3]).astype(np.uint8)
+_COLOURS[15:17] = (60, 200, 255), (160, 255, 60)  # in place of two greys, which would pass for background
 
 
 def pixels(image: Image.Image, shorter: int, longer: int | None = None) -> torch.Tensor:
