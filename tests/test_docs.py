@@ -15,6 +15,7 @@ from PIL import Image
 
 from haidlib import Drawing, fit, read_image
 from haidlib.cli import main, run
+from haidlib.primitive.efforts import EFFORTS
 from haidlib.study.notebooks import plan
 
 ROOT = Path(__file__).parents[1]
@@ -91,4 +92,5 @@ def test_a_new_kind_of_shape(photo, tmp_path):
     subprocess.run([sys.executable, "-m", "haidlib", *command, "-s", "256", "-o", "cat.png"], cwd=tmp_path, check=True)
     painted, shown = read_image(tmp_path / "cat.png"), cairo((tmp_path / "cat.svg").read_text())
     assert rmse(painted, shown) < 1.5 and rmse(Drawing.from_svg(tmp_path / "cat.svg").render(), shown) < 1.5
-    assert rmse(shown, photo) < 1.05 * rmse(fit(photo, 100, "rotated rectangle").render(), photo)
+    alike = fit(photo, 100, "rotated rectangle", EFFORTS["fast"].scaled(0.5))  # with as many candidates
+    assert rmse(shown, photo) < 1.05 * rmse(alike.render(), photo)

@@ -64,6 +64,7 @@ def test_the_seed_alone_decides(photo):
     ("effort", "mode", "pinned"),
     [
         ("fast", 0, (1, "13c8c5171051")),
+        ("best", 0, (1, "dff20f3ddf15")),
         ("primitive", 0, (2, "99a8e6a2a9ff")),
         ("primitive", 1, (1, "d353f2cdff74")),
     ],
@@ -177,7 +178,7 @@ def test_import_leaves_the_study_alone():
 
 @pytest.mark.slow
 def test_kernels_stay_within_their_arrays():
-    files = [os.path.join(os.path.dirname(__file__), f"test_{name}.py") for name in ("fit", "render", "score")]
+    files = [os.path.join(os.path.dirname(__file__), f"test_{name}.py") for name in ("fit", "render", "score", "best")]
     command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", "-p", "no:cacheprovider", *files]
     result = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-3000:]

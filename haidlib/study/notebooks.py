@@ -91,6 +91,7 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
                 language="python",
                 progress_bar=False,
                 config=_KERNEL,
+                extra_arguments=["--log-level=CRITICAL"],  # or it may log the interrupt that shuts it down
             )
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
             kept = _copy(executed, home() / "failed" / f"{job.name}.ipynb")

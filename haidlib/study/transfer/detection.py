@@ -69,7 +69,9 @@ class FasterRcnn(NamedTuple):
     def network(self, model: Model, backbone: str | None = None) -> nn.Module:
         """torchvision's Faster R-CNN, on the trunk's last feature map."""
         layers, channels = trunk(model, backbone, self.stride)
-        features = MixedPrecision(layers, *[Conv2dNormActivation(channels, self.channels, 1)] * bool(self.channels))
+        features = MixedPrecision(layers)
+        if self.channels:
+            features.append(Conv2dNormActivation(channels, self.channels, 1))
         features.out_channels = channels = self.channels or channels  # type: ignore[assignment]
         proposals = self.regions * 2000 // 512
         return FasterRCNN(
