@@ -37,7 +37,7 @@ def show(summary, prefix=""):
     figure, axes = plt.subplots(1, 2, figsize=(10, 4.2))
     columns = {}
     for axis, (region, rows) in zip(axes, summary.groupby("region", sort=False), strict=True):
-        plots.plot_levels({"attention": rows}, "score", f"Share inside the {region} (%), with 95% intervals", "", axis)
+        plots.plot_levels({"attention": rows}, "score", f"Inside the {region} (%), with 95% intervals", "", axis)
         axis.axhline(rows["area"].iloc[0], color="0.2", linestyle=":", label="their share of the image")
         axis.set_xlabel("Start: the backbone's level (shapes)")
         axis.legend()

@@ -36,6 +36,8 @@ findings.show(found, "The paper's claim")
 
 # %% [markdown]
 # ## Beyond the paper
+#
+# The paper ends with ideas that were too costly to try. The brackets hold 95% intervals.
 
 # %% tags=["remove-input"]
 from haidlib.study.beyond.verdicts import best_is_worth_it

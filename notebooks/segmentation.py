@@ -45,7 +45,7 @@ if record:
 
 # %% [markdown]
 # The mIoU is in percent, over 21 classes, from one confusion matrix of all test pixels at the size of the files.
-# Intervals join resampled images with Student's t over seeds. Calling every pixel background scores about 3.5.
+# Intervals join resampled images with Student's t over seeds.
 #
 # The paper's columns are its table S3, which gives the random and raster starts only as differences. **An erratum:**
 # MobileNetV2's differences from raster there repeat ResNet-50's, so its raster figure is unknown.

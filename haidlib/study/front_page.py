@@ -126,7 +126,7 @@ PAPER = [
         "Faster R-CNN does better from 100 shapes than from raster",
         "raster minus 100 shapes: -4.3",
         verdicts.beats_raster,
-        _at(100, "{gap:.1f} ({gap_low:.1f} to {gap_high:.1f})"),
+        _at(100, "raster minus 100 shapes: {gap:.1f} ({gap_low:.1f} to {gap_high:.1f})"),
     ),
     Claim(
         "attention",
@@ -171,9 +171,11 @@ PAPER = [
 
 def _ours(chapter: str, text: str, judge: Callable, about: str, part: str = "") -> Claim:
     """A claim that is judged on a run's tests. The table quotes those whose name matches `about`."""
-    return Claim(
-        chapter, text, "", judge, lambda rows: beyond.said(rows, _named(rows, about)), table="tests", part=part
-    )
+
+    def say(tests: pd.DataFrame) -> str:
+        return beyond.said(tests, _named(tests, about)).replace("95% interval ", "")
+
+    return Claim(chapter, text, "", judge, say, table="tests", part=part)
 
 
 def _named(tests: pd.DataFrame, pattern: str) -> list[str]:
@@ -194,7 +196,7 @@ OURS = [
         beyond.FIDELITY["tool"],
         "^(?:fast|best).*points",
     ),
-    _ours("fidelity", "Accuracy depends only on how much error there is", beyond.FIDELITY["loss"], "blur|JPEG"),
+    _ours("fidelity", "Blur and JPEG of equal error give the same accuracy", beyond.FIDELITY["loss"], "blur|JPEG"),
     _ours(
         "fidelity",
         "The gap to raster grows with the photograph's size",

@@ -90,7 +90,8 @@ def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> None:
     """Tabulate the data and settings of a recorded run's parts, and say what it took."""
     rows = []
     for name, about in parts.items():
-        counts = ", ".join(f"{about[split]:,} {split}" for split in ("train", "val", "test") if split in about)
+        sizes = {split: about[split] for split in ("train", "val", "test") if split in about}
+        counts = ", ".join(f"{n:,} {split}" for split, n in sizes.items()) if "epochs" in about else sum(sizes.values())
         recipe = "{epochs} epochs at {size} px, seeds: {seeds}".format(**about) if "epochs" in about else ""
         rows.append((name, f"{counts}, from {copy_name(about['data'], about['digest'])}", about["model"], recipe))
     show_table(pd.DataFrame(rows, columns=[f"The {run.profile} profile", "Images", "Networks", "Training"]))

@@ -32,6 +32,7 @@ def plot_starts(summary: pd.DataFrame, what: str, title: str, paper: Paper | Non
         plots.plot_levels(theirs, "accuracy", f"{what} (%)", "The paper", axes[0, 1])
     for axis in axes[0]:
         axis.set_xlabel("Start: the backbone's level (shapes)")
+        axis.tick_params(axis="x", labelsize=9)
     plt.show()
 
 
