@@ -52,7 +52,7 @@ def test_a_page_is_whole_and_quiet(browser, name, screen):
 def test_a_chapter_can_be_downloaded_and_its_long_code_is_folded(name):
     assert f"_sources/{name}.ipynb" in (HTML / f"{name}.html").read_text()
     text = (HTML / f"_sources/{name}.ipynb").read_text()
-    assert "/tmp/" not in text and str(ROOT) not in text
+    assert "/tmp/" not in re.sub(r"[A-Za-z0-9+/]{200,}", "", text) and str(ROOT) not in text  # outside the pictures
     for cell in json.loads(text)["cells"]:
         if cell["cell_type"] == "code" and len(cell["source"]) > 10:
             assert {"parameters", "hide-input", "remove-input"} & set(cell["metadata"]["tags"])

@@ -110,7 +110,7 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
 
 
 def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """With its long code folded, and without this machine's paths and timings."""
+    """With its long code folded, and without this machine's warnings, paths and timings."""
     notebook.metadata["papermill"] = {"parameters": notebook.metadata["papermill"]["parameters"]}
     for cell in notebook.cells:
         tags = cell.metadata.setdefault("tags", [])
@@ -119,6 +119,8 @@ def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
             tags.append("hide-input")
         if "injected-parameters" in tags:
             cell.metadata["mystnb"] = {"code_prompt_show": "Show what this run set in their place"}
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
         for name in "papermill", "execution":
             cell.metadata.pop(name, None)
     return notebook
