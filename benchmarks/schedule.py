@@ -5,14 +5,13 @@ from functools import partial
 
 import torch
 from common import report
-from torchvision.transforms import v2
 
 from haidlib.study.augment import Augmentation
-from haidlib.study.classification import images_at
+from haidlib.study.classification import centred, images_at, standardisation
 from haidlib.study.models import classifier
 from haidlib.study.pictures import Pictures
 from haidlib.study.stores import drawn
-from haidlib.study.training import normalise, predict, to_device, train
+from haidlib.study.training import predict, to_device, train
 from haidlib.study.trials import grid, run_trials
 
 CLASSES, SIZE = 20, 64
@@ -20,13 +19,13 @@ CLASSES, SIZE = 20, 64
 
 def validation_accuracy(store, model: str, epochs: int, batch_size: int, learning_rate: float) -> dict:
     """After the last epoch."""
-    network, standardise = classifier(model, CLASSES), normalise([0.5] * 3, [0.5] * 3)
+    network, standardise = classifier(model, CLASSES), standardisation()
     adamw = partial(torch.optim.AdamW, lr=learning_rate, fused=True)
     data = Pictures(images_at(store, "raster", "train"))
     train(
         network, data, Augmentation(SIZE, standardise), adamw, epochs=epochs, batch_size=batch_size, schedule="triangle"
     )
-    held = to_device(images_at(store, "raster", "val", v2.Resize(SIZE), v2.CenterCrop(SIZE)))
+    held = to_device(images_at(store, "raster", "val", centred(SIZE)))
     return {"validation": round(100 * (predict(network, held, standardise) == held.labels.cpu().numpy()).mean(), 1)}
 
 

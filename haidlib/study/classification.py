@@ -21,7 +21,7 @@ from .models import Model, backbone, builder, classifier
 from .pictures import Pictures
 from .stores import check_classes
 from .training import Transform, normalise, predict, to_device, train
-from .trials import grid, keep_weights, predictions, run_trials
+from .trials import by_seed, grid, keep_weights, predictions, run_trials
 
 BLUR = 0.02  # the control's deviation, as a share of the image's shorter side
 
@@ -130,8 +130,7 @@ def classify_any(store: Store, trials: Sequence[Mapping[str, Any]], model: Model
 
 def accuracies(rows: pd.DataFrame, by: list[str]) -> dict[Any, np.ndarray]:
     """The resampled accuracy of each group of rows, which differ within it in their seeds."""
-    groups = rows.sort_values("seed", kind="stable").groupby(by, sort=False)["trial"]
-    right = {key: np.array([predictions(trial)["correct"] for trial in trials]) for key, trials in groups}
+    right = correct(rows, by)
     return dict(zip(right, 100 * resampled_means(list(right.values())).T, strict=True))
 
 
@@ -169,10 +168,10 @@ def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) 
     return rows.drop(columns=["store", "build", "augmentation"])
 
 
-def correct(rows: pd.DataFrame) -> dict[Level, np.ndarray]:
-    """For each level in these rows, whether each seed got each test image right."""
-    groups = rows.sort_values("seed", kind="stable").groupby("level", sort=False)["trial"]
-    return {level: np.array([predictions(trial)["correct"] for trial in trials]) for level, trials in groups}
+def correct(rows: pd.DataFrame, by: str | list[str] = "level") -> dict[Any, np.ndarray]:
+    """For each level in these rows, or each other group, whether each seed got each test image right."""
+    groups = by_seed(rows, by).items()
+    return {key: np.array([predictions(trial)["correct"] for trial in trials]) for key, trials in groups}
 
 
 def summarise_curves(rows: pd.DataFrame) -> pd.DataFrame:

@@ -88,6 +88,12 @@ def predictions(trial: str) -> dict[str, np.ndarray]:
         return dict(arrays)
 
 
+def by_seed(rows: pd.DataFrame, by: str | list[str]) -> dict[Any, list[str]]:
+    """The trials in each group of rows, in the order of their seeds, so that they pair up across groups."""
+    groups = rows.sort_values("seed", kind="stable").groupby(by, sort=False)["trial"]
+    return {key: list(trials) for key, trials in groups}
+
+
 def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
     """Keep a model's weights with the running trial. Outside a trial, do nothing."""
     if checkpoint := next_checkpoint():

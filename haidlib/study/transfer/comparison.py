@@ -13,7 +13,7 @@ from ..hardware import device
 from ..intervals import Level, ordered, resampled_scores
 from ..models import Model
 from ..stores import facts
-from ..trials import run_trials, weights
+from ..trials import by_seed, run_trials, weights
 from .scenes import Split
 from .starts import Pretraining
 from .verdicts import compare
@@ -92,7 +92,7 @@ class Comparison(NamedTuple):
 
 def by_level(rows: pd.DataFrame) -> dict[Level, list[str]]:
     """One model's trials at each of the `ordered` levels, in the order of their seeds."""
-    trials = rows.sort_values("seed", kind="stable").groupby("level", sort=False)["trial"].agg(list)
+    trials = by_seed(rows, "level")
     return {level: trials[level] for level in ordered(rows["level"])}
 
 
