@@ -159,6 +159,13 @@ PAPER = [
         _spread("loss", "a rank correlation with DINO loss of {:.2f} to {:.2f}"),
     ),
     Claim(
+        "entropy",
+        "They also lose more right answers",
+        "a plot",
+        partial(claims.correlated, measure="lost", what="lost answers"),
+        _spread("lost", "a rank correlation of {:.2f} to {:.2f}"),
+    ),
+    Claim(
         "filesize",
         "Primitive's files are smaller than VTracer's",
         "one example",
