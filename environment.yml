@@ -5,8 +5,10 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11
   - cairosvg>=2.9
+  - cssselect2>=0.8
   - distributed>=2025.1
   - filelock>=3.13
+  - fonttools>=4.69
   - ipykernel
   - jupyter-book=1.0.4.post1
   - jupytext
@@ -23,9 +25,12 @@ dependencies:
   - pytorch>=2.12
   - pyyaml
   - scikit-image>=0.24
-  - scikit-learn
+  - scikit-learn>=1.8
   - scipy
   - seaborn
+  - shapely>=2.1
+  - timm
+  - tinycss2>=1.4
   - torchvision
   - tqdm>=4.66
   - transformers>=5

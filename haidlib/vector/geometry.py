@@ -1,0 +1,90 @@
+"""Measuring paths."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from .graphic import Graphic
+from .paths import BOX, Path, Shape
+
+CHORDS = 32  # for a curve. Those of a quarter circle that spans the box stray 0.08 pixels from it
+_MEASURED = 20_000  # places on a graphic at most, besides the ends of its chords
+
+
+class Distances(NamedTuple):
+    """How far the lines of two graphics lie from each other, in pixels of the 256 box."""
+
+    mean: float
+    """Over all places on the one and all on the other: the Chamfer distance."""
+    worst: float
+    """The Hausdorff distance."""
+
+
+def bernstein(shares: np.ndarray) -> np.ndarray:
+    """The weights of a segment's four points, (n, 4), at these shares of its way."""
+    rest = 1 - shares
+    return np.stack([rest**3, 3 * rest**2 * shares, 3 * rest * shares**2, shares**3], -1)
+
+
+ALONG = bernstein(np.linspace(0, 1, CHORDS + 1))
+
+
+def flattened(path: Path) -> np.ndarray:
+    """The corners of a polyline that follows a path."""
+    kept = ~path.straight[:, None] | (np.arange(CHORDS) == CHORDS - 1)
+    return np.concatenate([path.points[:1], (ALONG[1:] @ path.segments)[kept]])
+
+
+def travelled(points: np.ndarray) -> np.ndarray:
+    """The length of a polyline up to each of its points."""
+    return np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+
+
+def area(corners: np.ndarray) -> float:
+    """That of a polygon: positive if it runs clockwise on a screen."""
+    x, y = (corners - corners[0]).T
+    return float(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
+
+
+def painted(shape: Shape) -> shapely.Geometry:
+    """A convex area that holds all of a shape's paint."""
+    paint, nib = shape.paint, np.reshape(shape.paint.nib or np.eye(2), (2, 2))
+    outline = shapely.MultiLineString([flattened(path) @ np.linalg.inv(nib) for path in shape.paths])
+    if paint.stroke != "none":
+        cap = "flat" if paint.stroke_linecap == "butt" else paint.stroke_linecap
+        join = "mitre" if paint.stroke_linejoin == "miter" else paint.stroke_linejoin
+        wide = outline.buffer(
+            paint.stroke_width / 2, cap_style=cap, join_style=join, mitre_limit=paint.stroke_miterlimit
+        )
+        outline = shapely.GeometryCollection([outline, wide])
+    return shapely.transform(outline.convex_hull, lambda points: points @ nib)
+
+
+def distances(first: Graphic, second: Graphic) -> Distances:
+    """How far the lines of two graphics lie from each other, in pixels of the 256 box. Paint plays no part.
+
+    If only one of them is empty, both distances are the box's diagonal.
+    """
+    both = [[flattened(path) * BOX / max(one.extent) for path in one.paths] for one in (first, second)]
+    if not all(both):
+        return Distances(*[BOX * math.sqrt(2) * any(both)] * 2)
+    there, back = _one_way(*both), _one_way(*both[::-1])
+    return Distances((there.mean + back.mean) / 2, max(there.worst, back.worst))
+
+
+def _chords(polylines: list[np.ndarray]) -> np.ndarray:
+    return np.concatenate([np.stack([line[:-1], line[1:]], 1) for line in polylines])
+
+
+def _one_way(sources: list[np.ndarray], targets: list[np.ndarray]) -> Distances:
+    chords = _chords(sources)
+    ends = np.hypot(*(chords[:, 1] - chords[:, 0]).T).cumsum()
+    marks = np.linspace(0, ends[-1], min(int(ends[-1]) + 2, _MEASURED))  # about a pixel apart
+    bounds = np.stack([np.concatenate([[0], ends[:-1]]), ends], 1).ravel()
+    even = np.stack([np.interp(marks, bounds, axis) for axis in chords.reshape(-1, 2).T], 1)
+    places = shapely.points(np.concatenate([even, *sources]))
+    tree = shapely.STRtree(shapely.linestrings(_chords(targets)))
+    gaps = tree.query_nearest(places, return_distance=True, all_matches=False)[1]
+    return Distances(float(gaps[: len(even)].mean()), float(gaps.max()))

@@ -1,0 +1,148 @@
+"""DeepSVG's normalisation, with every hole, corner and circle kept."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from fontTools.misc.bezierTools import splitCubicAtT
+
+from .geometry import ALONG, area, flattened, travelled
+from .graphic import Graphic
+from .paths import BOX, Path, Shape, lines
+from .schneider import directions, merged
+
+_NOTHING = 1e-4  # pixels: less than this is rounding
+_SAME_HEIGHT = 0.05  # pixels
+_MOST_PARTS = 1000  # of one segment, which can only be so long far outside the canvas
+
+
+def normalise(
+    graphic: Graphic,
+    tolerance: float = 0.5,
+    relative: float = 0.005,
+    corner: float = 150,
+    longest: float = BOX * 5 / 24,
+) -> Graphic:
+    """A graphic in the 256 box, with each path simplified, clockwise, and starting at its top-left point.
+
+    Paths are split where they turn through an angle under `corner` degrees, and where a line meets a curve. Runs of
+    lines are then simplified by Ramer, Douglas and Peucker's method, and runs of curves by Schneider's. No line moves
+    by more than `tolerance` pixels, nor by more than the `relative` share of its run's size, which keeps small circles
+    round. Last, segments are divided so that none is over `longest` pixels; `math.inf` leaves them whole. A dashed path
+    keeps its start and direction, on which its dashes depend.
+    """
+    if not (tolerance >= 0 and relative >= 0 and 0 <= corner <= 180 and longest >= 1):
+        raise ValueError("tolerance and relative cannot be negative, corner is 0 to 180, and longest is at least 1")
+    graphic = graphic.boxed()
+    shapes = []
+    for paths, paint in map(_clockwise, graphic.shapes):
+        keeps_start = bool(paint.stroke_dasharray)
+        paths = tuple(path if keeps_start else _from_top_left(path) for path in map(_without_dots, paths))
+        paths = tuple(_divided(_simplified(path, tolerance, relative, corner), longest) for path in paths)
+        shapes.append(Shape(paths, paint))
+    return replace(graphic, shapes=tuple(shapes))
+
+
+def _clockwise(shape: Shape) -> Shape:
+    paths, paint = (
+        [path.reversed()._replace(erases=False) if path.erases else path for path in shape.paths],
+        shape.paint,
+    )
+    if paint.stroke_dasharray:
+        return shape
+    if paint.stroke == "none":  # a fill closes a path anyway
+        paths = list(map(_closed, paths))
+    rings = list(map(flattened, paths))
+    areas = np.array(list(map(area, rings)))
+    backwards = areas < -_NOTHING
+    if paint.fill == "none":
+        holes = np.zeros(len(paths), bool)
+        starts_last = [not path.closed and _top_left(path.points[[0, -1]]) == 1 for path in paths]
+        backwards = np.where([path.closed for path in paths], backwards, starts_last)
+    else:
+        holes = _holes(rings, areas, backwards, paint.fill_rule)
+    turned = (path.reversed() if turn else path for path, turn in zip(paths, backwards, strict=True))
+    return Shape(tuple(path._replace(erases=hole) for path, hole in zip(turned, holes.tolist(), strict=True)), paint)
+
+
+def _closed(path: Path) -> Path:
+    if path.closed or (path.points[0] == path.points[-1]).all():
+        return path._replace(closed=True)
+    segments = np.concatenate([path.segments, lines(path.points[[-1, 0]])])
+    return path._replace(closed=True).with_segments(segments, [*path.straight, True])
+
+
+def _holes(rings: list[np.ndarray], areas: np.ndarray, backwards: np.ndarray, rule: str) -> np.ndarray:
+    """Which paths erase. Paths that may touch are all turned or all left, so the nonzero rule paints as before."""
+    if len(rings) == 1:
+        return np.zeros(1, bool)
+    starts = shapely.points([ring[0] for ring in rings])
+    if rule == "evenodd":
+        polygons = [shapely.Polygon(ring if len(ring) > 2 else None) for ring in rings]
+        outer, inner = shapely.STRtree(starts).query(polygons, "contains")
+        return np.bincount(inner[inner != outer], minlength=len(rings)) % 2 == 1
+    boxes = [shapely.box(*ring.min(0) - _NOTHING, *ring.max(0) + _NOTHING) for ring in rings]
+    clusters, members = shapely.STRtree(starts).query(shapely.get_parts(shapely.union_all(boxes)), "intersects")
+    holes = np.zeros(len(rings), bool)
+    for together in np.split(members, np.flatnonzero(np.diff(clusters)) + 1):
+        holes[together] = backwards[together] != backwards[together[np.abs(areas[together]).argmax()]]
+    return holes
+
+
+def _top_left(points: np.ndarray) -> int:
+    """The leftmost of the topmost."""
+    return int(np.where(points[:, 1] <= points[:, 1].min() + _SAME_HEIGHT, points[:, 0], np.inf).argmin())
+
+
+def _without_dots(path: Path) -> Path:
+    """Without segments of no length, which have no direction. A path that is all one dot stays."""
+    segments = path.segments
+    kept = np.ptp(segments, axis=1).max(1) > _NOTHING
+    kept[0] |= not kept.any()
+    return path if kept.all() else path.with_segments(segments[kept], path.straight[kept])
+
+
+def _from_top_left(path: Path) -> Path:
+    if not path.closed or not (first := _top_left(path.points[:-1:3])):
+        return path
+    return path.with_segments(np.roll(path.segments, -first, 0), np.roll(path.straight, -first))
+
+
+def _simplified(path: Path, tolerance: float, relative: float, corner: float) -> Path:
+    segments, straight = path.segments, path.straight
+    if len(segments) == 1 or not tolerance or not relative:
+        return path
+    cosines = (directions(segments[:-1, ::-1]) * directions(segments[1:])).sum(1)  # of the angle at each joint
+    parts = (cosines > math.cos(math.radians(corner)) + 1e-9) | (straight[:-1] != straight[1:])
+    runs, kinds = [], []
+    for start, end in pairwise([0, *np.flatnonzero(parts) + 1, len(segments)]):
+        run = segments[start:end]
+        if len(run) > 1:
+            corners = np.concatenate([run[0, :1], run[:, 3]])
+            allowed = min(tolerance, relative * np.ptp(corners, axis=0).max())
+            run = lines(_fewer_corners(corners, allowed)) if straight[start] else merged(run, allowed)
+        runs.append(run)
+        kinds += [straight[start]] * len(run)
+    return path.with_segments(np.concatenate(runs), kinds)
+
+
+def _fewer_corners(corners: np.ndarray, tolerance: float) -> np.ndarray:
+    """Ramer, Douglas and Peucker's choice from a polyline's points, by GEOS."""
+    return shapely.get_coordinates(shapely.simplify(shapely.linestrings(corners), tolerance, preserve_topology=False))
+
+
+def _divided(path: Path, longest: float) -> Path:
+    """With each long segment in parts of equal length."""
+    segments = path.segments
+    samples = ALONG @ segments
+    counts = np.ceil(np.linalg.norm(np.diff(samples, axis=1), axis=2).sum(1) / longest - 1e-9).clip(1, _MOST_PARTS)
+    if counts.max() == 1:
+        return path
+    parts = []
+    for segment, points, count in zip(segments.tolist(), samples, counts.astype(int), strict=True):
+        way = travelled(points)
+        shares = np.interp(np.arange(1, count) / count * way[-1], way, np.linspace(0, 1, len(way)))
+        parts += splitCubicAtT(*segment, *shares) if count > 1 else [segment]
+    return path.with_segments(np.array(parts), path.straight.repeat(counts.astype(int)))
