@@ -27,6 +27,12 @@ parts:
       - file: book/budget
       - file: book/compression
       - file: book/shapes
+  - caption: Companion studies
+    chapters:
+      - file: book/strokes
+      - file: book/deepsvg
+      - file: book/drawing
+      - file: book/similarity
   - caption: Do it yourself
     chapters:
       - file: docs/study

@@ -93,3 +93,12 @@ shapes:
   data: cifar10
   images: 18000
   seeds: [0]
+strokes:
+  data: quickdraw
+deepsvg:
+  data: tabler
+drawing:
+  data: imagenette
+  classes: [tench, chain saw, church, French horn, golf ball, parachute]
+similarity:
+  data: objects92

@@ -88,3 +88,31 @@ shapes:
   levels: [10, 30]
   seeds: [0]
   epochs: 5
+strokes:
+  points: [5, 20]
+  seeds: [0]
+  epochs: 8
+  batch_size: 16
+deepsvg:
+  paths: 3
+  commands: 32
+  heads: [numbers]
+  seeds: [0]
+  width: 64
+  depth: 1
+  epochs: 60
+  full_ablation: false
+  toy_epochs: 2
+drawing:
+  ensemble: [resnet18.a1_in1k]
+  judges: [resnet50.a1_in1k]
+  seeds: [0]
+  steps: 40
+  size: 96
+  photographs: 3
+similarity:
+  dimensions: [1, 2, 3, 5]
+  encoders: [facebook/dinov2-small]
+  side: 32
+  levels: [10]
+  draws: 40

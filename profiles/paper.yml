@@ -93,3 +93,19 @@ compression:
 shapes:
   data: cifar10
   epochs: 30
+strokes:
+  data: quickdraw
+  size: 64
+deepsvg:
+  data: tabler
+  width: 256
+  depth: 4
+  epochs: 300
+  learning_rate: 0.001
+drawing:
+  data: imagenette
+  classes: [tench, chain saw, church, French horn, golf ball, parachute]
+  size: 224
+  steps: 4000
+similarity:
+  data: objects92

@@ -15,6 +15,9 @@ NAMES = (
     "imagenet-samples",
     "voc2007",
     "voc2012",
+    "quickdraw",
+    "tabler",
+    "objects92",
 )
 
 
@@ -29,12 +32,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     """Download or link the data set."""
-    from ..datasets.getting import get
+    from ..datasets.companions import KINDS
+    from ..datasets.getting import get, get_companion
     from ..datasets.sources import SIZES, TITLES, place
 
     usual = socket.getdefaulttimeout()
     socket.setdefaulttimeout(60)  # or a download that stalls would never end
     try:
+        if options.name in KINDS and not options.lists:
+            found = f"{len(get_companion(options.name, options.copy)):,} .{KINDS[options.name]} files"
+            print(f"{TITLES[options.name]} is in {place(options.name)}: {found}")
+            return 0
         samples = get(options.name, options.copy, options.lists).samples
     finally:
         socket.setdefaulttimeout(usual)

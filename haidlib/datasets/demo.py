@@ -83,4 +83,26 @@ def scenes() -> Iterator[tuple[str, Image.Image | str]]:
             yield f"{root}/ImageSets/{task}/{split}.txt", "".join(f"{number:06}\n" for number in numbers)
 
 
-DEMOS: dict[str, Callable[[], Iterator]] = {"demo": thumbnails, "demo-photos": photographs, "demo-voc": scenes}
+def planted() -> Iterator[tuple[str, Image.Image | str]]:
+    """Ellipses that differ in width and height, and noisy copies of a rising function of their distances."""
+    from .companions import table
+
+    random, names = np.random.RandomState(0), [f"ellipse{number:02}" for number in range(24)]
+    radii = random.uniform(5, 30, (len(names), 2))
+    for name, (x, y) in zip(names, radii, strict=True):
+        image = Image.new("RGB", (64, 64), "white")
+        ImageDraw.Draw(image).ellipse((32 - x, 32 - y, 32 + x, 32 + y), "black")
+        yield f"images/{name}.png", image
+    for copy in range(6):
+        noise = np.triu(random.lognormal(0, 0.15, (len(names), len(names))), 1)
+        distances = np.linalg.norm(radii[:, None] - radii, axis=2)
+        yield f"judgements/{copy}.csv", table(names, names, distances**0.7 * (noise + noise.T))
+    yield "features.csv", table(names, ["width", "height"], 2 * radii)
+
+
+DEMOS: dict[str, Callable[[], Iterator]] = {
+    "demo": thumbnails,
+    "demo-photos": photographs,
+    "demo-voc": scenes,
+    "demo-planted": planted,
+}

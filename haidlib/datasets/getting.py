@@ -12,13 +12,16 @@ from PIL import Image
 
 from ..files import replacing
 from ..home import home
-from . import miniimagenet
+from . import companions, miniimagenet
 from .layout import Images
 from .sources import TITLES, appearing, find, place, read, selection, write_images
 
 _LISTS = "https://raw.githubusercontent.com/yaoyao-liu/mini-imagenet-tools/870196f97fbe588102b123c7e0364cdd3128fa1a"
 _CALTECH = "https://data.caltech.edu/records"
 _VOC = "https://thor.robots.ox.ac.uk/pascal/VOC"
+_RSA = (
+    "https://raw.githubusercontent.com/rsagroup/rsatoolbox/f1f83cadb7243492a1aae7460466e0f0140b20ac/demos/92imageData"
+)
 FILES = {  # addresses, with their MD5 sums
     "caltech256": {f"{_CALTECH}/nyy15-4j048/files/256_ObjectCategories.tar": "67b4f42ca05d46448c6bb8ecd2220f6d"},
     "caltech101": {f"{_CALTECH}/mzrjq-6wc02/files/caltech-101.zip": "3138e1922a9193bfa496528edbbc45d0"},
@@ -27,6 +30,10 @@ FILES = {  # addresses, with their MD5 sums
         f"{_VOC}/voc2007/VOCtest_06-Nov-2007.tar": "b6e924de25625d8de591ea690078ad9f",
     },
     "voc2012": {f"{_VOC}/voc2012/VOCtrainval_11-May-2012.tar": "6cd6e144f989b92b3379bac3b3de84fd"},
+    "objects92": {
+        f"{_RSA}/{companions.JUDGEMENTS}": "79813942c9fe965707ef1ce33aafcac4",
+        f"{_RSA}/{companions.STIMULI}": "d680895b747044338f32fdbd3e96074b",
+    },
     "lists": {
         f"{_LISTS}/csv_files/train.csv": "9525e1538f67719f18f1936bf8d0782d",
         f"{_LISTS}/csv_files/val.csv": "ce315ce99b41fbf84fa6acd69315d918",
@@ -40,6 +47,9 @@ _BY_HAND = {
     "imagewoof": _FASTAI,
     "imagenette": _FASTAI,
     "imagenet-samples": "it is a repository. Clone github.com/EliSchwartz/imagenet-sample-images",
+    "quickdraw": "each word has a large file. Put the raw and the simplified .ndjson files of the words that you want"
+    " below one folder; github.com/googlecreativelab/quickdraw-dataset says where they are",
+    "tabler": "it is a package. Unpack what `npm pack @tabler/icons` gives; the icons are in package/icons/outline",
 }
 
 
@@ -52,6 +62,19 @@ def get(name: str, copy: Path | None = None, lists: Path | None = None) -> Image
     elif not place(name).exists():
         _download(name)
     return find(name)
+
+
+def get_companion(name: str, copy: Path | None = None) -> list[Path]:
+    """Make a companion study's data available, and return its files."""
+    if name == "objects92":
+        if not place(name).exists():
+            folder = copy.expanduser() if copy else _fetch(name, "--from FOLDER")[0].parent
+            write_images(place(name), companions.objects92(folder))
+    elif copy:
+        _link(name, copy.expanduser().resolve(), None)
+    elif not place(name).exists():
+        _download(name)
+    return companions.files(name, companions.KINDS[name])
 
 
 def _download(name: str) -> None:
@@ -109,7 +132,9 @@ def _link(name: str, copy: Path, lists: Path | None) -> None:
         raise FileExistsError(f"{link} holds {TITLES[name]} already")
     if name == "miniimagenet":
         selected = _selected(copy, lists)
-    if not selected and not name.startswith("voc"):
+    if name in companions.KINDS:
+        companions.files(copy, companions.KINDS[name])
+    elif not selected and not name.startswith("voc"):
         _check(name, read(name, copy))
     selection(name).unlink(missing_ok=True)
     link.parent.mkdir(parents=True, exist_ok=True)

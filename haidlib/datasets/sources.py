@@ -25,6 +25,9 @@ TITLES = {
     "imagenet-samples": "The ImageNet sample",
     "voc2007": "Pascal VOC 2007",
     "voc2012": "Pascal VOC 2012",
+    "quickdraw": "Quick, Draw!",
+    "tabler": "Tabler Icons",
+    "objects92": "The set of 92 objects",
 }
 SIZES = {"cifar10": (60_000, 10), "miniimagenet": (60_000, 100), "caltech256": (29_780, 256), "caltech101": (8677, 101)}
 _CALTECH = {  # the publisher's folder, and a class folder other than the background's

@@ -44,7 +44,7 @@ class Work(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A notebook's stores and trials. The trials run on the images of the first source.
+    """A notebook's stores and trials. The trials run on the images of the first source, if there is one.
 
     Each of its `needs` describes some other data, or raises if that is not ready.
     """
@@ -86,11 +86,11 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
         for trial in plan.trials:
             line = ", ".join(f"{key} {value}" for key, value in trial.items())
             if plan.work:
-                work, data = plan.work(trial), stores[repr(plan.sources[0])]
+                work, data = plan.work(trial), stores[repr(plan.sources[0])] if plan.sources else _Data(0, 0, 0, 0)
                 key = fingerprint(work._replace(passes=0))
                 step = steps[key] = steps.get(key) or _step_cost(work)
                 seconds = step.seconds * work.passes * (work.images or data.images)
-                rendered = work.images * 3 * prod(_PHOTOGRAPH) or data.pixels
+                rendered = (work.images * 3 * prod(_PHOTOGRAPH) or data.pixels) * bool(plan.sources)
                 costs.append(step._replace(seconds=seconds, rendered=rendered * work.trains))
                 line += f": {seconds / 3600:.2f} hours"
             print(f"    {line}")

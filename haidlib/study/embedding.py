@@ -43,13 +43,18 @@ def _encoder(name: str) -> tuple[nn.Module, Any]:
     return pretrained(name), AutoImageProcessor.from_pretrained(name)
 
 
-def vectors(images: Iterable[Image.Image], encoder: str) -> np.ndarray:
-    """A unit vector for each image."""
+def activations(images: Iterable[Image.Image], encoder: str) -> torch.Tensor:
+    """The model's pooled output for each image."""
     (model, prepare), images, parts = _encoder(encoder), iter(images), []
     while batch := list(islice(images, _BATCH)):
         with torch.inference_mode(), autocast():
             parts.append(model(prepare(batch, return_tensors="pt")["pixel_values"].to(device())).pooler_output.float())
-    return nn.functional.normalize(torch.cat(parts)).cpu().numpy()
+    return torch.cat(parts).flatten(1).cpu()
+
+
+def vectors(images: Iterable[Image.Image], encoder: str) -> np.ndarray:
+    """A unit vector for each image."""
+    return nn.functional.normalize(activations(images, encoder)).numpy()
 
 
 def dino_losses(original: Image.Image, others: Iterable[Image.Image], encoder: str) -> np.ndarray:
@@ -72,12 +77,16 @@ def embed(
     return rows, {row.level: predictions(row.trial)["vectors"] for row in rows.itertuples()}
 
 
+def fitted_probe(features: np.ndarray, targets: np.ndarray) -> Any:
+    """A linear classifier of these vectors."""
+    return make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=1000)).fit(features, targets)
+
+
 def probe(features: np.ndarray, targets: np.ndarray, images: np.ndarray) -> np.ndarray:
     """Whether a linear classifier gets each vector right, in five folds. It has never seen that vector's image."""
     folds = np.random.default_rng(0).permutation(images.max() + 1)[images] % 5
     right = np.zeros(len(targets), bool)
     for fold in np.unique(folds):
         held = folds == fold
-        model = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=1000))
-        right[held] = model.fit(features[~held], targets[~held]).predict(features[held]) == targets[held]
+        right[held] = fitted_probe(features[~held], targets[~held]).predict(features[held]) == targets[held]
     return right

@@ -49,6 +49,8 @@ def find(claim: Claim) -> Finding:
 
 
 def _scale(about: dict[str, Any]) -> str:
+    if "scale" in about:
+        return f"{TITLES.get(about['data'], about['data'])}: {about['scale']}"
     about = about | next(iter(about.get("recipes", {}).values()), {})
     images = sum(about.get("lists", {}).values()) + sum(about.get(name, 0) for name in ("train", "val", "test"))
     parts = [f"{about['participants']} people" if "participants" in about else f"{images:,} images"]

@@ -46,12 +46,16 @@ def resampled_scores(conditions: Sequence[Sequence[Callable[[np.ndarray], np.nda
     """
     counts = np.array([np.bincount(drawn, minlength=images) for (drawn,) in resamples(images)], float)
     scores = np.array([[score(counts) for score in seeds] for seeds in conditions])  # by condition, seed, resample
-    seeds, means = scores.shape[1], scores.mean(1).T
-    if seeds > 1:
-        even = qmc.Halton(seeds + 1, rng=0).random(RESAMPLES)  # so few random draws would miss its long tails
-        scale = np.sqrt(seeds * chi2.ppf(even[:, :1], seeds - 1))
-        means[1:] += norm.ppf(even[:, 1:]) @ (scores[..., 0].T - means[0]) / scale
-    return means
+    means = scores.mean(1).T
+    return means + student_means(scores[..., 0].T) - means[0] if scores.shape[1] > 1 else means
+
+
+def student_means(values: np.ndarray) -> np.ndarray:
+    """As `resampled_means`, for a few rows with a value for each condition: draws from Student's t for their mean."""
+    count, mean = len(values), values.mean(0)
+    even = qmc.Halton(count + 1, rng=0).random(RESAMPLES)  # so few random draws would miss its long tails
+    scale = np.sqrt(count * chi2.ppf(even[:, :1], count - 1))
+    return np.vstack([mean, mean + norm.ppf(even[:, 1:]) @ (values - mean) / scale])
 
 
 def resampled_correlations(values: np.ndarray, conditions: Sequence[np.ndarray]) -> np.ndarray:

@@ -23,9 +23,11 @@ def differences(named: Mapping[str, np.ndarray]) -> pd.DataFrame:
 def said(table: pd.DataFrame, names: Collection[str]) -> str:
     """These differences and their intervals, in words."""
     rows = table[table["name"].isin(names)].iterrows()
-    return "; ".join(
-        f"{row['name']} is {interval(row, 'difference', digits=3 if 'DINO' in row['name'] else 1)}" for _, row in rows
-    )
+    return "; ".join(f"{row['name']} is {interval(row, 'difference', digits=_digits(row['name']))}" for _, row in rows)
+
+
+def _digits(name: str) -> int:
+    return 3 if "DINO" in name or "tau" in name else 1
 
 
 def above_zero(table: pd.DataFrame, *names: str) -> Verdict:
@@ -34,7 +36,7 @@ def above_zero(table: pd.DataFrame, *names: str) -> Verdict:
     return decide((rows["difference_low"] > 0).all(), (rows["difference_high"] < 0).any(), said(table, names))
 
 
-def _within(table: pd.DataFrame, names: list[str], bounds: tuple[float, float], control: str = "control") -> Verdict:
+def within(table: pd.DataFrame, names: list[str], bounds: tuple[float, float], control: str = "control") -> Verdict:
     """Do all these intervals lie within the bounds, or one wholly outside? The control must be clearly above zero."""
     rows, (least, most) = table.set_index("name").loc[names], bounds
     low, high, sees = rows["difference_low"], rows["difference_high"], above_zero(table, control).outcome == "holds"
@@ -48,10 +50,10 @@ def _leads(*names: str) -> list[str]:
 
 FIDELITY: dict[str, Callable[[pd.DataFrame], Verdict]] = {
     "tool": lambda table: above_zero(table, *_leads("fast", "best")),
-    "loss": partial(_within, names=_leads("blur", "JPEG"), bounds=(-ACCURACY_MARGIN, ACCURACY_MARGIN)),
+    "loss": partial(within, names=_leads("blur", "JPEG"), bounds=(-ACCURACY_MARGIN, ACCURACY_MARGIN)),
     "size": lambda table: above_zero(table, "the gap's growth, in points,"),
     "top": partial(
-        _within,
+        within,
         names=["fast minus primitive, in DINO loss,"],
         bounds=(-DINO_MARGIN, DINO_MARGIN),
         control="DINO control",
@@ -71,7 +73,7 @@ def raises_accuracy(table: pd.DataFrame, rule: str) -> Verdict:
 
 def keeps_up(table: pd.DataFrame) -> Verdict:
     """Do the convolutions lead the transformer by less than the margin at every level?"""
-    return _within(table, [name for name in table["name"] if name != "control"], (-np.inf, ACCURACY_MARGIN))
+    return within(table, [name for name in table["name"] if name != "control"], (-np.inf, ACCURACY_MARGIN))
 
 
 def best_is_worth_it(runs: pd.DataFrame) -> Verdict:

@@ -1,0 +1,1 @@
+"""The companion studies: sketches, DeepSVG, classifier-drawn pictures and similarity spaces."""
