@@ -12,12 +12,15 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import TypeVar
 
+CORES = "HAID_CORES"
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 def cores() -> int:
-    """How many processors this process may use."""
+    """How many processors this process may use: all, unless $HAID_CORES gives it a share."""
+    if share := os.environ.get(CORES):
+        return int(share)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

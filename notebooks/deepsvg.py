@@ -17,7 +17,7 @@
 # **Our questions and rules**, fixed before the run. *Clearly* means that the 95% interval leaves out zero.
 #
 # 1. Can the three shapes be exact? This holds if, without the five suspects below, no line strays over 1 pixel of 256
-#    in any seed. As a control, with all of them one must.
+#    in any seed. As a control, with all of them the square's or the star's must.
 # 2. Is the model's reconstruction of an unseen icon clearly closer than the nearest training icon?
 # 3. Do coordinates as numbers clearly beat DeepSVG's bins on those icons?
 
@@ -68,11 +68,13 @@ show_verdicts(record, "In the recorded run")
 #
 # - **Augmentation.** Its loader scales each icon by 0.6 to 0.8 and moves it by up to 27 pixels, so the copies differ.
 # - **Bins.** Each coordinate is a separate choice among whole pixels, whose loss is blind to how near a miss is.
-# - **A loose fit.** Simplifying moves the curves before training, here by up to 3.4 pixels, and subdivides them.
+# - **A loose fit.** Simplifying moves the curves before training, and subdivides them. Ours here may move them by 3.4
+#   pixels, which bends the circle without any model.
 # - **Sampling.** The code is drawn at random around the encoder's.
 # - **Dropout**, of 0.1.
 #
-# The table gives the Hausdorff distance from the true shape: the farthest that a line strays, in the worst seed.
+# The table gives the Hausdorff distance from the true shape: the farthest that a line strays, in the worst seed. The
+# shapes are scored at 0.7 of their size, the middle of the augmentation's range.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded circle, square and star under four recipes"}}
 if record:
@@ -85,14 +87,17 @@ if record:
 #
 # ## Icons that it has not seen
 #
-# Icons whose names start with the same word stay in one split, so that no test icon has its sibling in training. The
-# mean distance is the Chamfer distance between the lines, in pixels of 256. The six examples are our own.
+# Icons whose names start with the same word are a family, and stay in one split. That keeps most near copies together,
+# though parts such as a frame recur everywhere. The mean distance is the Chamfer distance between the lines, in pixels
+# of 256. Each test family counts once, and the intervals resample families. The six examples are our own.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Six icons, and their recorded reconstructions by both models"}}
 if record:
     show_icons(record)
     plots.show_scale(record, {"Both models": record.about})
-    plots.show_text(f"Left out of the data: {record.about['left_out']}.")
+    plots.show_text(
+        "The test icons are of {families} families. Left out of the data: {left_out}.".format(**record.about)
+    )
 
 # %% [markdown]
 # A straight walk from one icon's code to another's gives an animation. Paths and commands come and go in jumps.
@@ -104,7 +109,7 @@ if record:
 # %% [markdown]
 # DeepSVG is twice as wide and deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in both models, and
 # joins tokens by a learnt sum where DeepSVG takes their mean. The recipe was chosen by a few short runs on the
-# validation icons, all but one of them with numbers.
+# validation icons, with numbers.
 #
 # ## The run just executed
 #
@@ -273,7 +278,9 @@ scored = {head: [predictions(trial)["errors"] for trial in trials] for head, tri
 scored["the nearest training icon"] = [
     errors(test.graphics(), icons.nearest(test.graphics(), training.graphics()))
 ] * len(seeds)
-mean, worst = (resampled_means([np.array(one)[..., column] for one in scored.values()]) for column in (0, 1))
+families = collection.families[collection.splits == "test"]
+by_family = np.array([[pd.DataFrame(one).groupby(families).mean() for one in own] for own in scored.values()])
+mean, worst = resampled_means(by_family[..., 0]), resampled_means(by_family[..., 1])
 by = dict(zip(scored, mean.T, strict=True))
 rivals = {verdicts.OVER_COPY: "the nearest training icon", verdicts.OVER_BINS: "bins"}
 tests = {name: by[rival] - by["numbers"] for name, rival in rivals.items() if {rival, "numbers"} <= set(by)}
@@ -281,6 +288,7 @@ tests = {name: by[rival] - by["numbers"] for name, rival in rivals.items() if {r
 about = {"data": Path(data).name, "digest": collection.digest, "size": 256, "epochs": epochs, "seeds": len(seeds)}
 about |= {split: int((collection.splits == split).sum()) for split in ("train", "val", "test")}
 about |= {"model": f"four transformers of {depth} layers, {width} wide", "toy_epochs": toy_epochs}
+about["families"] = len(set(families))
 about |= {"left_out": "; ".join(f"{cause}, {count:,}" for cause, count in collection.left_out.items()) or "nothing"}
 about |= {"scale": f"{len(collection.names):,} icons, {epochs} epochs"}
 extra = {"tests": differences(tests), "ablation": ablation, "frames": pd.DataFrame({"svg": frames})}

@@ -18,8 +18,10 @@
 # below 50.
 #
 # 1. **Transfer.** Judges, which took no part in the drawing, have its class among their top five.
-# 2. **Amplification.** The first judge scores it above the validation photographs of its class.
-# 3. **Another objective.** DINOv2, which never had labels, with a probe fitted on photographs, names its class.
+# 2. **Amplification.** The first judge scores it above most validation photographs of its class. The paper shows a
+#    print that beats all of them, so we count those too.
+# 3. **Another objective.** DINOv2, which never had labels, with a probe fitted on photographs, picks its class from
+#    those of the photographs. That is a far smaller choice than the judges have.
 
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
@@ -43,12 +45,13 @@ def show_verdicts(run, setting):
 
 def show_prints(run):
     prints = run.summary.query("optimised == 1 or seed == seed.min()")
-    groups = prints.groupby(["optimised", "seed"])
-    pictures = {
-        f"seed {seed}" if optimised else "unoptimised": [Drawing.from_svg(svg).render(256) for svg in rows["svg"]]
-        for (optimised, seed), rows in groups
-    }
-    plots.show_pictures(pictures, prints["name"].unique(), "Every print of the run, failures included")
+    for start in range(0, len(names := prints["name"].unique()), 5):
+        groups = prints[prints["name"].isin(names[start : start + 5])].groupby(["optimised", "seed"])
+        pictures = {
+            f"seed {seed}" if optimised else "unoptimised": [Drawing.from_svg(svg).render(256) for svg in rows["svg"]]
+            for (optimised, seed), rows in groups
+        }
+        plots.show_pictures(pictures, names[start : start + 5], "Every print of these classes, failures included")
 
 
 def show_top_five(run):
@@ -73,12 +76,20 @@ def show_ranks(run):
     columns = {f"Rank by {short(judge)}": judge for judge in run.about["judges"]}
     columns |= {"Photographs outscored (%)": "outscored", "The probe says": "probe"}
     both = {
-        heading: [f"{new} ({old})" if pd.notna(new) else "" for new, old in zip(after[name], before[name], strict=True)]
+        heading: [
+            f"{new} ({old})" if pd.notna(new) and new != "" else ""
+            for new, old in zip(after[name], before[name], strict=True)
+        ]
         for heading, name in columns.items()
         if name in table
     }
     plots.show_table(pd.DataFrame(both, after.index).reset_index())
     plots.show_text("Ranks are among ImageNet's 1,000 classes. The brackets hold the result for the unoptimised print.")
+    if "outscored" in after:
+        plots.show_text(f"Prints that outscore every photograph: {(after['outscored'] == 100).sum()} of {len(after)}.")
+    if "probe" in after:
+        probe = "The probe chooses among {probed} classes, and gets {probe_accuracy:.0f}% of the photographs right."
+        plots.show_text(probe.format(**run.about))
 
 
 def show_amplification(run):
@@ -136,13 +147,14 @@ if record:
     ]
     plots.show_departures(departures, record.profile)
     plots.show_text(
-        f"The searches scored {about['candidates']:,} candidates each, in {rows['seconds'].mean():.0f} seconds on a core"
-        f" of {rows['device'].iloc[0]}. At least {100 * rows['in_networks'].min():.0f}% of that was in the networks."
+        f"The searches scored {about['candidates']:,} candidates each, in {rows['seconds'].mean():.0f} seconds"
+        f" on {rows['device'].iloc[0]}. At least {rows['in_networks'].min():.1%} of that was in the networks."
     )
 
 # %% [markdown]
-# The intervals are Student's, over the classes, and so are wide. The search's settings were chosen on a starfish and a
-# cello, with a ResNet-34 that is no judge. A judge never picks a print: each is its search's last step.
+# The intervals are Student's, over the classes, since a class's prints may be alike. The search's settings were chosen
+# on a starfish and a cello, with a ResNet-34 that is no judge. A judge never picks a print: each is its search's last
+# step.
 #
 # ## The run just executed
 #
@@ -162,7 +174,7 @@ judges = ["resnet50.a1_in1k", "convnext_tiny.fb_in1k", "vit_small_patch16_224.au
 seeds = [0, 1]
 shapes = 20
 inks = 3
-steps = 1000
+steps = 700
 size = 160
 data = "demo-photos"  # photographs, in folders that have the classes' names or codes
 folders = {"espresso": "coffee", "tabby": "chelsea"}  # where they have others
@@ -244,7 +256,7 @@ top = top.sort_values(["name", "judge"], key=lambda column: column.map([*names.v
 from haidlib import fit
 from haidlib.study.embedding import fitted_probe, vectors
 
-scores = []
+scores, checked = [], {}
 for target, files in photos.validation.items():
     originals = photos.opened(files)
     drawn = [Image.fromarray(fit(image, shapes, effort="primitive").render()) for image in originals]
@@ -252,7 +264,7 @@ for target, files in photos.validation.items():
     values = {kind: classifier(judges[0]).probabilities(some)[:, target] for kind, some in kinds.items()}
     own = prints["target"] == target
     prints.loc[own, "outscored"] = [
-        round(100 * (values["photographs"] < one).mean()) for one in prints["probability"][own]
+        100 * (values["photographs"] < one).sum() // len(files) for one in prints["probability"][own]
     ]
     values["prints"] = prints[own].query("optimised == 1")["probability"]
     scores += [(names[target], kind, value) for kind, some in values.items() for value in some]
@@ -260,34 +272,35 @@ for target, files in photos.validation.items():
 if len(photos.training) > 1 and photos.validation:
     features = vectors((image for files in photos.training.values() for image in photos.opened(files)), encoder)
     probe = fitted_probe(features, [name for name, files in photos.training.items() for _ in files])
+    right = [
+        photos.targets.get(folder) == target
+        for target, files in photos.validation.items()
+        for folder in probe.predict(vectors(photos.opened(files), encoder))
+    ]
+    checked = {"probe_accuracy": 100 * np.mean(right)}
     said = pd.Series(probe.predict(vectors(images, encoder)))[prints["target"].isin(photos.validation)]
     prints["probe"] = said.map(lambda folder: names.get(photos.targets.get(folder), photos.title(folder)))
 
 # %% mystnb={"image": {"alt": "The prints of the run just executed, and what the judges make of them"}}
 from haidlib.study.beyond.verdicts import differences
-from haidlib.study.intervals import student_means
 
 percentages = {verdicts.TOP_FIVE: 100 * (prints[judges] <= 5).mean(axis=1), verdicts.RANK: prints.get("outscored")}
 if "probe" in prints:
     percentages[verdicts.PROBE] = 100.0 * (prints["probe"] == prints["name"]).where(prints["probe"].notna()).astype(
         float
     )
-tests = {}
+tests = differences({})
 for what, values in percentages.items():
     by_class = prints.assign(value=values).astype({"value": float}).pivot_table("value", "name", "optimised")
     if len(by_class) > 1:
-        before, after = student_means(by_class.to_numpy()).T
-        tests |= {
-            what: after.clip(0, 100),
-            f"the gain over unoptimised prints in {what}": (after - before).clip(-100, 100),
-        }
+        tests = pd.concat([tests, verdicts.percentage_tests(what, by_class.to_numpy())])
 
 about = {"data": Path(data).name, "digest": photos.digest, "ensemble": ensemble, "judges": judges} | search._asdict()
 about |= {"candidates": candidates, "validation": max(map(len, photos.validation.values()), default=0)}
 about |= {"probed": len(photos.training), "train": sum(map(len, photos.training.values()))}
-about |= {"scale": f"{len(finished)} prints of {len(names)} classes"}
+about |= {"scale": f"{len(finished)} prints of {len(names)} classes"} | checked
 extra = {
-    "tests": differences(tests),
+    "tests": tests,
     "top": top,
     "photographs": pd.DataFrame(scores, columns=["name", "kind", "probability"]),
 }

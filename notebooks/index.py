@@ -50,6 +50,14 @@ best = findings.Finding(claim, verdict.reason, "photographs of 256 px", verdict.
 findings.show([best, *map(findings.find, front_page.OURS)], "Our claim")
 
 # %% [markdown]
+# ## Companion studies
+#
+# Other work asks related questions of sketches, icons, and pictures that networks draw.
+
+# %% tags=["remove-input"]
+findings.show(list(map(findings.find, front_page.COMPANIONS)), "The claim")
+
+# %% [markdown]
 # ## Reading on
 #
 # A chapter opens with its **recorded run** on real data, beside the paper's figures. Its second half has the code, and

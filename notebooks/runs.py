@@ -46,6 +46,7 @@ plots.show_table(pd.DataFrame(runs))
 never = [name for name in ("gpu", "paper") if not (root() / "results" / name).exists()]
 lines = [f"- The `{name}` profile, beyond its dry run and single steps of its networks." for name in never]
 lines += ["- The perception survey, with participants."] * (not records["perception"])
+lines += ["- The survey on the classifiers' prints."] * ("people" not in getattr(records["drawing"], "extra", ()))
 plots.show_text("\n".join(lines))
 
 # %% [markdown]

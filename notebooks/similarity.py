@@ -50,7 +50,7 @@ def show_competitors(run):
     axis.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=9)
     plt.show()
 
-    rows = run.rows.dropna(subset="chosen").groupby("level", sort=False)
+    rows = run.rows.dropna(subset="Euclidean").groupby("level", sort=False)
     columns = {"Tau, as chosen": plots.cells(run.summary, "tau", 2)}
     columns |= {variant: rows[variant].mean().map("{:.2f}".format) for variant in VARIANTS}
     plots.show_by_level(columns, "Competitor", lambda level: level if isinstance(level, str) else f"{level}-D space")

@@ -99,6 +99,7 @@ deepsvg:
   data: tabler
 drawing:
   data: imagenette
-  classes: [tench, chain saw, church, French horn, golf ball, parachute]
+  classes: [tench, English springer, cassette player, chain saw, church, French horn, garbage truck, gas pump, golf ball,
+    parachute]  # all ten
 similarity:
   data: objects92

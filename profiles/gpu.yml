@@ -56,7 +56,8 @@ deepsvg:
   learning_rate: 0.001
 drawing:
   data: imagenette
-  classes: [tench, chain saw, church, French horn, golf ball, parachute]
+  classes: [tench, English springer, cassette player, chain saw, church, French horn, garbage truck, gas pump, golf ball,
+    parachute]  # all ten
   size: 224
   steps: 4000
 similarity:

@@ -24,25 +24,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--record", action="store_true", help="write the tables to results/<profile>/")
     parser.add_argument("--dry-run", action="store_true", help="list the trials, check the data, and estimate the cost")
+    parser.add_argument(
+        "--jobs", type=int, metavar="N", help="notebooks at once (default 1, or up to 4 for the unchanged demo profile)"
+    )
     add_scheduler_option(parser)
 
 
 def main(options: argparse.Namespace) -> int:
     """Run each notebook. The status is 1 if any failed."""
-    from ..study.notebooks import NotebookError, execute, plan, planned
+    from ..parallel import cores, threads
+    from ..primitive.limits import whole_number
+    from ..study.notebooks import Job, NotebookError, execute, plan, planned
 
-    jobs, status = plan(options.profile, options.notebooks, dict(options.parameter)), 0
+    jobs = plan(options.profile, options.notebooks, dict(options.parameter))
     if options.dry_run:
         from ..study.costs import report
 
         return 0 if report({job.name: planned(job) for job in jobs}) else 1
-    for job in jobs:
-        print(f"running {job.name} with the {options.profile} profile", flush=True)
+    # A demo notebook spends most of its time on one core, in imports. A real one keeps all cores busy.
+    usual = min(cores(), 4) if options.profile == "demo" and not options.parameter else 1
+    among = min(len(jobs), whole_number("--jobs", usual if options.jobs is None else options.jobs, 1, 1000))
+
+    def succeeds(job: Job) -> bool:
+        print(f"running {job.name} with the {options.profile} profile\n", end="", flush=True)
         start = time.monotonic()
         try:
-            page = execute(job, options.profile if options.record else None, options.scheduler)
-            print(f"wrote {page} after {time.monotonic() - start:.0f} s", flush=True)
+            page = execute(job, options.profile if options.record else None, options.scheduler, among)
         except NotebookError as error:
             print(f"haid run: {error}", file=sys.stderr)
-            status = 1
-    return status
+            return False
+        print(f"wrote {page} after {time.monotonic() - start:.0f} s\n", end="", flush=True)
+        return True
+
+    with threads(max(among, 1)) as pool:
+        return 0 if all(list((pool.map if among > 1 else map)(succeeds, jobs))) else 1

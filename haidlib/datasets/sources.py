@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from ..folders import image_paths
-from ..home import home
+from ..home import home, turn
 from .demo import DEMOS
 from .layout import ImageFolder, Images, Sample
 
@@ -63,7 +63,9 @@ def image_folder(data: str | PathLike[str]) -> Path:
         return Path(data).expanduser().absolute()
     name = str(data)
     if name in DEMOS and not place(name).exists():
-        write_images(place(name), DEMOS[name]())
+        with turn(name):
+            if not place(name).exists():
+                write_images(place(name), DEMOS[name]())
     if not place(name).exists():
         hint = f"run `haid data {name}`, or add `--from FOLDER` if you have a copy"
         where = f" from {place(name).readlink()}" if place(name).is_symlink() else ""

@@ -24,6 +24,7 @@ class Claim(NamedTuple):
     extra: Sequence[str] = ()  # further tables that `judge` takes
     table: str = ""  # that is read in place of the summary
     part: str = ""  # of the run, whose scale is shown
+    scale: str = ""  # in place of the run's
 
 
 class Finding(NamedTuple):
@@ -37,14 +38,14 @@ class Finding(NamedTuple):
 
 def find(claim: Claim) -> Finding:
     """What the largest run on record says of a claim."""
-    if not (run := recorded(claim.chapter)):
+    if not (run := recorded(claim.chapter)) or (claim.table and claim.table not in run.extra):
         return Finding(claim, "", "", "not run")
     rows = run.extra.get(claim.table, run.summary)
     rows = rows.query(claim.where) if claim.where else rows
     if "model" in rows:
         rows = rows[rows["model"] == rows["model"].iloc[0]]
     outcome = claim.judge(rows, *(run.extra[name] for name in claim.extra)).outcome if len(rows) else "not run"
-    scale = _scale(run.about["parts"][claim.part] if claim.part else run.about)
+    scale = claim.scale or _scale(run.about["parts"][claim.part] if claim.part else run.about)
     return Finding(claim, "" if outcome == "not run" else claim.say(rows), scale, outcome)
 
 

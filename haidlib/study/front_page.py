@@ -10,6 +10,7 @@ from ..datasets.budget import RULES
 from . import claims
 from .beyond import verdicts as beyond
 from .claims import drawings
+from .companions import verdicts as companions
 from .findings import Claim
 from .plots import level_name
 from .survey import opinion
@@ -228,4 +229,55 @@ OURS = [
     ),
     *map(_beats_webp, ["RMSE", "DINO loss"]),
     _ours("shapes", "A transformer on the shapes keeps up with convolutions on pixels", beyond.keeps_up, "lead"),
+]
+
+
+def _exactly(chapter: str, text: str, judge: Callable, name: str) -> Claim:
+    return _ours(chapter, text, judge, f"^{name}$")
+
+
+COMPANIONS = [
+    _ours("strokes", "Sketches are better recognised with more points", companions.more_points_help, "^the step"),
+    _exactly("strokes", "Google's simplification costs little", companions.simplifying_is_free, companions.SIMPLIFYING),
+    Claim(
+        "deepsvg",
+        "A circle, a square and a star can come out exact",
+        "",
+        companions.exact_shapes,
+        lambda rows: companions.exact_shapes(rows).reason,
+        table="ablation",
+        scale="3 shapes",
+    ),
+    _exactly(
+        "deepsvg",
+        "Reconstructing an unseen icon beats copying a known one",
+        companions.beats_copying,
+        companions.OVER_COPY,
+    ),
+    _exactly("deepsvg", "Coordinates as numbers beat bins", companions.beats_bins, companions.OVER_BINS),
+    _exactly(
+        "drawing", "What classifiers draw, other classifiers recognise", companions.transfers, companions.TOP_FIVE
+    ),
+    _exactly("drawing", "It outscores most photographs of its class", companions.amplifies, companions.RANK),
+    _exactly("drawing", "DINOv2 recognises it too", companions.crosses_objectives, companions.PROBE),
+    Claim(
+        "drawing", "People recognise it", "", companions.people_agree, _at("all", "{right:.0f}% right"), table="people"
+    ),
+    *(
+        _exactly("similarity", text, companions.SIMILARITY[rule], name)
+        for text, rule, name in [
+            ("Two dimensions from people's judgements beat networks", "space", companions.SPACE),
+            ("Networks predict those judgements better than pixels", "network", companions.NETWORK),
+            ("Five dimensions are enough", "flat", companions.FLAT),
+            ("They beat rated features", "features", companions.RATED),
+        ]
+    ),
+    Claim(
+        "similarity",
+        "DINOv2 predicts them as well from drawings as from photographs",
+        "",
+        companions.enough_shapes,
+        lambda rows: companions.enough_shapes(rows).reason.replace("95% interval ", ""),
+        table="levels",
+    ),
 ]

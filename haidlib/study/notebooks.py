@@ -11,12 +11,14 @@ import jupytext
 import nbformat
 import papermill
 import yaml
+from jupyter_client import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from ..cluster import SCHEDULER
 from ..files import replacing
 from ..home import home
+from ..parallel import CORES, cores
 from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
 from .results import OUTPUT
@@ -73,15 +75,16 @@ def planned(job: Job) -> Any:
     return scope.get("plan")
 
 
-def execute(job: Job, record: str | None = None, scheduler: str | None = None) -> Path:
+def execute(job: Job, record: str | None = None, scheduler: str | None = None, among: int = 1) -> Path:
     """Run a notebook, and put it in the book if it succeeds.
 
     `record` names the profile to record it under. `scheduler` is the address of a Dask cluster for its work.
+    `among` notebooks run at once, and each gets its share of the cores.
     """
     with tempfile.TemporaryDirectory() as scratch:
         executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
         variables = {OUTPUT: str(tables)} | ({SCHEDULER: scheduler} if scheduler else {})
-        os.environ.update(variables)  # the kernel inherits them
+        variables |= dict.fromkeys([CORES, "OMP_NUM_THREADS"] if among > 1 else [], str(max(1, cores() // among)))
         try:
             done = papermill.execute_notebook(
                 job.notebook,
@@ -91,15 +94,13 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
                 language="python",
                 progress_bar=False,
                 config=_KERNEL,
+                kernel_manager_class=_manager(variables),
                 extra_arguments=["--log-level=CRITICAL"],  # or it may log the interrupt that shuts it down
             )
         except (papermill.PapermillExecutionError, DeadKernelError) as error:
             kept = _copy(executed, home() / "failed" / f"{job.name}.ipynb")
             cause = "its kernel died" if isinstance(error, DeadKernelError) else f"{error.ename}: {error.evalue}"
             raise NotebookError(f"{job.name} failed: {cause} (see {kept})") from None
-        finally:
-            for name in variables:
-                del os.environ[name]
         said = "".join(output.get("text", "") for cell in done.cells for output in cell.get("outputs", ()))
         sys.stderr.writelines(dict.fromkeys(line for line in said.splitlines(True) if line.startswith(LEFT_OUT)))
         for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
@@ -107,6 +108,16 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None) -
                 _copy(table, folder / table.name)
         nbformat.write(_as_page(done), executed)
         return _copy(executed, root() / "book" / f"{job.name}.ipynb")
+
+
+def _manager(variables: Mapping[str, str]) -> type:
+    """One whose kernel gets these variables. papermill passes none on."""
+
+    class Manager(AsyncKernelManager):
+        async def start_kernel(self, **options: Any) -> None:
+            await super().start_kernel(env={**os.environ, **variables}, **options)
+
+    return Manager
 
 
 def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -21,6 +21,7 @@ import loky
 import numpy as np
 import pandas as pd
 import torch
+from filelock import FileLock
 
 from ..cluster import SCHEDULER, connected
 from ..files import replacing
@@ -149,12 +150,13 @@ def _commit() -> str:
 
 
 def _run(function: Callable, commit: str, threads: int | None, job: tuple[Path, dict[str, Any]]) -> None:
-    with _alone:
-        _run_alone(function, commit, threads, *job)
+    folder, call = job
+    with _alone, FileLock(folder / ".lock"):  # another notebook may share the trial
+        if not (folder / "row.json").exists():
+            _run_alone(function, commit, threads, folder, call)
 
 
 def _run_alone(function: Callable, commit: str, threads: int | None, folder: Path, call: dict[str, Any]) -> None:
-    folder.mkdir(exist_ok=True)
     if threads:
         torch.set_num_threads(threads)
     torch.manual_seed(call.get("seed", 0))

@@ -140,7 +140,7 @@ def _divided(path: Path, longest: float) -> Path:
     counts = np.ceil(np.linalg.norm(np.diff(samples, axis=1), axis=2).sum(1) / longest - 1e-9).clip(1, _MOST_PARTS)
     if counts.max() == 1:
         return path
-    parts = []
+    parts: list = []
     for segment, points, count in zip(segments.tolist(), samples, counts.astype(int), strict=True):
         way = travelled(points)
         shares = np.interp(np.arange(1, count) / count * way[-1], way, np.linspace(0, 1, len(way)))

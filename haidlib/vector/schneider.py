@@ -25,7 +25,8 @@ def merged(curves: np.ndarray, tolerance: float) -> np.ndarray:
     parting = len(curves) // 2
     if len(curves) <= _LONGEST:
         points = np.concatenate([curves[0, :1], (ALONG[1:] @ curves).reshape(-1, 2)])
-        curve, errors = _fit(points, *directions(np.stack([curves[0], curves[-1, ::-1]])), _MARGIN * tolerance)
+        lead, trail = directions(np.stack([curves[0], curves[-1, ::-1]]))
+        curve, errors = _fit(points, lead, trail, _MARGIN * tolerance)
         if errors.max() <= _MARGIN * tolerance and _strays(curve, points) <= _MARGIN * tolerance:
             return curve[None]
         parting = min(max(round(errors.argmax() / CHORDS), 1), len(curves) - 1)

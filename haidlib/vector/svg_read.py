@@ -180,7 +180,9 @@ class _Reader:
             return []
         view = _view_box(element) or (0, 0, width, height)
         matrix = context.matrix.transform(values.fitted(view, port, element.get("preserveAspectRatio", "")))
-        shapes = self._all(element, _Context(matrix, context.style, Measures(*view[2:], context.measures.font_size)))
+        shapes = self._all(
+            element, _Context(matrix, context.style, context.measures._replace(width=view[2], height=view[3]))
+        )
         if element.get("overflow", "hidden") not in ("visible", "auto"):
             corners = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
             self._check_clip(

@@ -77,7 +77,8 @@ def _path_data(tag: str, attributes: Mapping[str, str], measures: Measures) -> s
     radii = [measures.read(attributes, name) for name in names if attributes.get(name, "auto") != "auto"] or [0]
     rx, ry = radii[0], radii[-1]  # one stands for both
     if tag == "rect":
-        return _rectangle(*(measures.read(attributes, name) for name in ("x", "y", "width", "height")), rx, ry)
+        x, y, width, height = (measures.read(attributes, name) for name in ("x", "y", "width", "height"))
+        return _rectangle(x, y, width, height, rx, ry)
     x, y, arc = measures.read(attributes, "cx"), measures.read(attributes, "cy"), f"A{rx} {ry} 0 0 1"
     quarters = f"{arc} {x} {y + ry}{arc} {x - rx} {y}{arc} {x} {y - ry}{arc} {x + rx} {y}"
     return f"M{x + rx} {y}{quarters}Z" if min(rx, ry) > 0 else ""

@@ -29,7 +29,8 @@ def read_sketches(data: str, per_file: int) -> tuple[list[Sketch], dict[str, Ske
         if data == "demo"
         else (one for path in files(data, "ndjson") for one in islice(read_quickdraw(path), per_file))
     )
-    raw, simple = {}, {}
+    raw: dict[str, Sketch] = {}
+    simple: dict[str, Sketch] = {}
     for sketch in found:
         (raw if sketch.times else simple)[sketch.key] = sketch
     return [raw[key] for key in sorted(raw)], simple

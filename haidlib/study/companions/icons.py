@@ -43,6 +43,7 @@ class Icons(NamedTuple):
 
     names: list[str]
     stack: Stack
+    families: np.ndarray
     splits: np.ndarray
     left_out: Counter[str]
     digest: str
@@ -64,7 +65,8 @@ def prepared(graphic: Graphic, paths: int, commands: int) -> Tensors:
 def read_icons(data: str, paths: int, commands: int) -> Icons:
     """The SVG files and fonts in a data set or folder, split 8:1:1 by family so that near copies stay together.
 
-    An icon's family is the first word of its name, and a glyph's is its letter without accents or case.
+    An icon's family is the first word of its name, less any plural s, and those of letters and numbers are one. A
+    glyph's is its letter without accents or case.
     """
     found: dict[bytes, tuple[str, str, Tensors]] = {}
     left_out: Counter[str] = Counter()
@@ -88,17 +90,23 @@ def read_icons(data: str, paths: int, commands: int) -> Icons:
         )
     split = {family: ("test", "val", *["train"] * 8)[place % 10] for place, family in enumerate(families)}
     names, kin, all_tensors = zip(*found.values(), strict=True)
-    return Icons(list(names), stacked(all_tensors), np.array([split[one] for one in kin]), left_out, digest(found))
+    splits = np.array([split[family] for family in kin])
+    return Icons(list(names), stacked(all_tensors), np.array(kin), splits, left_out, digest(found))
 
 
 def _readers(data: str) -> Iterator[tuple[str, str, Callable[[], Graphic]]]:
     demo = [DEMO_FONTS / f"DejaVuSans{style}.ttf" for style in ("", "-Bold", "Mono")]
     for path in demo if data == "demo" else files(data, "svg|ttf|otf"):
         if path.suffix.lower() == ".svg":
-            yield path.stem, re.split(r"[-_ .]", path.stem.lower())[0], partial(read_svg, path)
+            yield path.stem, _family(path.stem), partial(read_svg, path)
             continue
         for letter, glyph in read_glyphs(path, ascii_letters if data == "demo" else None).items():
             yield f"{path.stem} {letter}", unicodedata.normalize("NFKD", letter.lower())[0], partial(replace, glyph)
+
+
+def _family(name: str) -> str:
+    words = re.split(r"[-_ .]", name.lower())
+    return "letter" if {"letter", "number"} & set(words) else words[0].removesuffix("s")
 
 
 def zoomed(graphic: Graphic, factor: float) -> Graphic:
@@ -121,4 +129,4 @@ def nearest(graphics: Sequence[Graphic], pool: Sequence[Graphic]) -> list[Graphi
 
 def _counts(graphic: Graphic) -> np.ndarray:
     points = np.concatenate([resampled(flattened(path)) for path in graphic.paths]).clip(0, BOX)
-    return np.histogram2d(*points.T, BOX // 4, [(0, BOX)] * 2)[0]
+    return np.histogram2d(points[:, 0], points[:, 1], BOX // 4, [(0, BOX)] * 2)[0]

@@ -54,7 +54,7 @@ def _places(labels: Iterable[str], images: Sequence[str], path: Path) -> dict[st
 def _numbers(cells: Sequence[tuple[str, str]]) -> np.ndarray:
     """The numbers in cells, each given with its place."""
     values = np.array([number(cell) for _, cell in cells], float)
-    for place, cell in (cells[index] for index in np.flatnonzero(~np.isfinite(values))):
+    for place, cell in (cells[index] for index in np.flatnonzero(~np.isfinite(values)).tolist()):
         raise ValueError(f"{place}: {cell!r} is not a number")
     marked = [one for one in cells if not one[1].isdecimal()]
     could_group = [one for one in marked if _THOUSANDS.fullmatch(one[1])]

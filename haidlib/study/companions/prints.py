@@ -32,7 +32,7 @@ class Search(NamedTuple):
 
     shapes: int = 20
     inks: int = 3
-    steps: int = 1000
+    steps: int = 700
     pairs: int = 8  # of candidates, for each network in each step
     size: int = 160  # pixels at which the networks see them
     spread: float = 0.03  # of the candidates around the drawing, as a share of the canvas
@@ -124,7 +124,7 @@ def improve(networks: Sequence[Callable[[Tensor], Tensor]], target: int, search:
     The candidates come in opposite pairs, which share a view and a network. Each pair votes for its better side by the
     difference in score, as in Mania, Guy and Recht's random search, and Adam follows the votes.
     """
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, target])
     start = random_print(search, random)
     stride, least, most = (
         np.concatenate([np.tile(shape, search.shapes), np.full(3 * search.inks, ink)])

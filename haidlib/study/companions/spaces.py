@@ -135,4 +135,6 @@ def resampled_taus(
             yield [tau(values, wanted) for values in square[:, first, second]]
 
     lots = (dict(zip(groups, drawn, strict=True)) for drawn in islice(resamples(*map(len, groups)), 1 + draws))
-    return dict(zip(predicted, np.array([np.mean(list(taus(drawn)), 0) for drawn in lots]).T, strict=True))
+    found = np.array([np.mean(list(taus(drawn)), 0) for drawn in lots])
+    found[1:] += found[0] - found[1:].mean(0)  # the mean of resampled people is noisier, which lowers every tau
+    return dict(zip(predicted, found.T, strict=True))

@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..beyond.verdicts import ACCURACY_MARGIN, above_zero, said, within
+from ..beyond.verdicts import ACCURACY_MARGIN, above_zero, differences, said, within
 from ..claims import Verdict, decide, interval
+from ..intervals import student_means
 
 EXACT = 1.0  # pixels of 256
 TAU_MARGIN = 0.02
 MOST = 50.0  # percent
+_GAIN = "the gain over unoptimised prints in "
 
 
 def _given(judge: Callable[[pd.DataFrame], Verdict], name: str, lack: str) -> Callable[[pd.DataFrame], Verdict]:
@@ -42,20 +44,37 @@ beats_bins = _leads(OVER_BINS, "it takes both models")
 
 
 def exact_shapes(ablation: pd.DataFrame) -> Verdict:
-    """Without any suspect, is every shape within EXACT in every seed? As a control, with all of them one is not."""
-    worst = ablation.groupby("suspects")["worst"].max()
+    """Without any suspect, is every shape within EXACT in every seed?
+
+    As a control, with all of them the square or the star is not. The circle is bent by the loose fit alone.
+    """
+    worst = ablation.query("suspects == 'none' or shape != 'circle'").groupby("suspects")["worst"].max()
     if not {"none", "all"} <= set(worst.index):
         return Verdict("not run", "it takes the recipes with none of the suspects and with all")
-    reason = f"the worst shape strays {worst['none']:.2f} pixels without the suspects, and {worst['all']:.1f} with all"
+    reason = f"no shape strays over {worst['none']:.2f} pixels without the suspects;"
+    reason += f" with all of them, the square or the star strays {worst['all']:.1f}"
     return decide(worst["all"] > EXACT, worst["none"] > EXACT, reason)
 
 
 # drawing
+def percentage_tests(name: str, by_class: np.ndarray) -> pd.DataFrame:
+    """A percentage and its gain, from its value for each class before and after the search, with Student's intervals.
+
+    Where no class differs from another, those would have no width. They then get the binomial bounds for so many alike.
+    """
+    before, after = student_means(by_class).T
+    table = differences({name: after.clip(0, 100), _GAIN + name: (after - before).clip(-100, 100)})
+    alike, kept = table["difference_high"] - table["difference_low"] < 1e-9, 0.025 ** (1 / len(by_class))
+    table.loc[alike, "difference_low"] = kept * table["difference"] + (1 - kept) * np.array([0, -100])
+    table.loc[alike, "difference_high"] = kept * table["difference"] + (1 - kept) * 100
+    return table
+
+
 def _mostly(name: str, lack: str) -> Callable[[pd.DataFrame], Verdict]:
     """Is a percentage clearly above half, or below? Its control, for the unoptimised prints, must be clearly lower."""
 
     def judge(tests: pd.DataFrame) -> Verdict:
-        row, gain = tests.set_index("name").loc[name], f"the gain over unoptimised prints in {name}"
+        row, gain = tests.set_index("name").loc[name], _GAIN + name
         sees = above_zero(tests, gain).outcome == "holds"
         return decide(row.difference_low > MOST and sees, row.difference_high < MOST, said(tests, [name, gain]))
 

@@ -1,0 +1,101 @@
+"""Awkward SVG files, each beside a plain one that shows the same."""
+
+
+def svg(body, head='viewBox="0 0 100 100"'):
+    return f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" {head}>{body}</svg>'
+
+
+def square(x, y, side, paint=""):
+    return f'<path d="M{x} {y}h{side}v{side}h-{side}z" {paint}/>'
+
+
+SQUARE = square(20, 20, 40)
+ROUNDED = '<path d="M40 20H60A20 20 0 0 1 80 40V60A20 20 0 0 1 60 80H40A20 20 0 0 1 20 60V40A20 20 0 0 1 40 20Z"/>'
+PEN = 'fill="none" stroke="red" stroke-width="8"'
+_BODIES = {
+    "minified": (
+        '<path d="M10.5.5h9l.5.5v40a20 20 0 0120 20l-3e1-1z"/>',
+        '<path d="M 10.5 0.5 L 19.5 0.5 L 20 1 L 20 41 A 20 20 0 0 1 40 61 L 10 60 Z"/>',
+    ),
+    "leading zeros": ('<path d="M020 020H060V060H020Z"/>', SQUARE),
+    "an arc without a radius": ('<path d="M20 20A0 5 0 0 1 60 20V60H20z"/>', SQUARE),
+    "going on after Z": ('<path d="M20 20H60V60ZV60H60Z"/>', '<path d="M20 20H60V60ZM20 20V60H60Z"/>'),
+    "smooth curves": (f'<path d="M10 50Q30 5 50 50T90 50" {PEN}/>', f'<path d="M10 50Q30 5 50 50Q70 95 90 50" {PEN}/>'),
+    "nested transforms": (
+        f'<g transform="translate(60,20)"><g transform="rotate (90)scale(2)">{square(0, 0, 20)}</g></g>',
+        SQUARE,
+    ),
+    "a transform's origin": (f'<g style="transform:scale(2);transform-origin:center">{square(35, 35, 20)}</g>', SQUARE),
+    "a squashed pen": ('<path d="M5 40H15" transform="scale(4 1)" stroke="black" stroke-width="40"/>', SQUARE),
+    "rounded corners": ('<rect x="20" y="20" width="60" height="60" ry="20"/>', ROUNDED),
+    "units": ('<rect x="20%" y="15pt" width="2.5em" height="40px"/>', SQUARE),
+    "a polygon": ('<polygon points="20,20 60,20\n60,60 20,60"/>', SQUARE),
+    "use before defs": (
+        f'<use href="#a" x="10" y="10" fill="black"/><defs><g id="a">{square(10, 10, 40)}</g></defs>',
+        SQUARE,
+    ),
+    "a symbol": (
+        f'<symbol id="a" viewBox="5 5 2 2">{square(5, 5, 2)}</symbol><use xlink:href="#a" x="10" y="20" width="60" height="40"/>',
+        SQUARE,
+    ),
+    "an inner svg": (
+        f'<svg x="20" y="20" width="40" height="90" viewBox="0 0 1 1" preserveAspectRatio="xMinYMin">{square(0, 0, 1)}</svg>',
+        SQUARE,
+    ),
+    "the cascade": (
+        "<style>#a{fill:blue} g>.b{fill:green!important} .b{fill:red} .gone{display:none}</style><g>"
+        + square(20, 20, 40, 'id="a" class="b" style="fill:pink"')
+        + square(0, 0, 99, 'class="gone"')
+        + "</g>",
+        square(20, 20, 40, 'fill="green"'),
+    ),
+    "currentColor": (
+        f'<g color="hsl(240,100%,50%)" fill="currentColor">{SQUARE}</g>',
+        square(20, 20, 40, 'fill="blue"'),
+    ),
+    "alpha in a colour": (square(20, 20, 40, 'fill="#ff000080"'), square(20, 20, 40, 'fill="red" fill-opacity=".502"')),
+    "visibility": (
+        '<g visibility="hidden">' + square(0, 0, 9) + square(20, 20, 40, 'visibility="visible"') + "</g>",
+        SQUARE,
+    ),
+    "an editor's leftovers": (
+        '<i:view xmlns:i="urn:i"/><linearGradient id="g"/><text display="none">a</text>'
+        + square(20, 20, 40, 'stroke="null" fill=""'),
+        SQUARE,
+    ),
+    "a clip that cuts nothing": (
+        f'<clipPath id="c">{square(10, 10, 60)}</clipPath><g clip-path="url(#c)">{SQUARE}</g>',
+        SQUARE,
+    ),
+    "a translucent group": (
+        f'<g opacity=".5">{SQUARE}{square(30, 30, 20)}</g>',
+        square(20, 20, 40, 'fill-opacity=".5"'),
+    ),
+    "the stroke first": (
+        square(20, 20, 40, 'stroke="red" stroke-width="8" paint-order="stroke"'),
+        square(20, 20, 40, PEN) + SQUARE,
+    ),
+    "dashes": (
+        f'<path d="M45 10H5" transform="scale(2)" stroke-dasharray="10 25" {PEN}/>',
+        '<path d="M90 12H70V28H90ZM20 12H10V28H20Z" fill="red"/>',
+    ),
+    "a hole": ('<path d="M10 10V90H90V10ZM20 20H60V60H20Z"/>', square(10, 10, 80) + square(20, 20, 40, 'fill="white"')),
+    "an even-odd hole": (
+        '<path d="M10 10H90V90H10ZM20 20H60V60H20Z" fill-rule="evenodd"/>',
+        square(10, 10, 80) + square(20, 20, 40, 'fill="white"'),
+    ),
+    "no hole": ('<path d="M10 10H90V90H10ZM20 20H60V60H20Z"/>', square(10, 10, 80)),
+    "a hundred paths": ("".join(square(n % 10 * 10, n // 10 * 10, 10) for n in range(100)), square(0, 0, 100)),
+}
+CASES = {name: (svg(awkward), svg(plain)) for name, (awkward, plain) in _BODIES.items()} | {
+    "a negative origin": (svg(square(-30, -30, 40), 'viewBox="-50,-50,100,100"'), svg(SQUARE)),
+    "no viewBox": (svg(square(19.2, 19.2, 38.4), 'width="25.4mm" height="1in"'), svg(SQUARE)),
+    "another shape than its viewBox": (
+        svg(square(20, -10, 40), 'width="50" height="50" viewBox="0 0 100 40"'),
+        svg(SQUARE),
+    ),
+    "entities": (
+        '<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY ink "black">]>' + svg(square(20, 20, 40, 'fill="&ink;"')),
+        svg(SQUARE),
+    ),
+}
