@@ -38,6 +38,7 @@ parts:
       - file: docs/study
       - file: docs/own
       - file: docs/survey
+      - file: docs/companions
       - file: docs/extend
       - file: docs/shape
       - file: docs/gpu
@@ -47,6 +48,7 @@ parts:
       - file: docs/fit
       - file: docs/store
       - file: docs/data
+      - file: docs/vector
       - file: docs/api
       - file: book/runs
       - file: docs/benchmarks

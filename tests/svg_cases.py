@@ -35,11 +35,13 @@ _BODIES = {
         SQUARE,
     ),
     "a symbol": (
-        f'<symbol id="a" viewBox="5 5 2 2">{square(5, 5, 2)}</symbol><use xlink:href="#a" x="10" y="20" width="60" height="40"/>',
+        f'<symbol id="a" viewBox="5 5 2 2">{square(5, 5, 2)}</symbol><use '
+        'xlink:href="#a" x="10" y="20" width="60" height="40"/>',
         SQUARE,
     ),
     "an inner svg": (
-        f'<svg x="20" y="20" width="40" height="90" viewBox="0 0 1 1" preserveAspectRatio="xMinYMin">{square(0, 0, 1)}</svg>',
+        f'<svg x="20" y="20" width="40" height="90" '
+        f'viewBox="0 0 1 1" preserveAspectRatio="xMinYMin">{square(0, 0, 1)}</svg>',
         SQUARE,
     ),
     "the cascade": (
@@ -85,6 +87,23 @@ _BODIES = {
         square(10, 10, 80) + square(20, 20, 40, 'fill="white"'),
     ),
     "no hole": ('<path d="M10 10H90V90H10ZM20 20H60V60H20Z"/>', square(10, 10, 80)),
+    "a variable": (
+        '<g style="--a:black">' + square(20, 20, 40, 'fill="var(--a,red)" stroke="var(--b,none)"') + "</g>",
+        SQUARE,
+    ),
+    "a copy has no ancestors": (
+        f'<style>defs path{{fill:red}}use{{width:1px}}</style><defs><g id="a">{SQUARE}</g></defs><use href="#a"/>',
+        SQUARE,
+    ),
+    "ems of the parent": (
+        '<g font-size=".5em" stroke-width="5em"><path font-size="1" d="M20 40H60" stroke="black"/></g>',
+        SQUARE,
+    ),
+    "a huge arc": ('<circle cx="-19950" cy="-59950" r="63245.553"/>', '<path d="M0 0H100V33.31L50 50L0 66.64Z"/>'),
+    "a short last line": (
+        '<path d="M20 40H60l.1.05" stroke="black" stroke-width="40" fill="none"/>',
+        '<path d="M20 40L60 40L60.1 40.05" stroke="black" stroke-width="40" fill="none"/>',
+    ),
     "a hundred paths": ("".join(square(n % 10 * 10, n // 10 * 10, 10) for n in range(100)), square(0, 0, 100)),
 }
 CASES = {name: (svg(awkward), svg(plain)) for name, (awkward, plain) in _BODIES.items()} | {
@@ -94,6 +113,7 @@ CASES = {name: (svg(awkward), svg(plain)) for name, (awkward, plain) in _BODIES.
         svg(square(20, -10, 40), 'width="50" height="50" viewBox="0 0 100 40"'),
         svg(SQUARE),
     ),
+    "Iconify's full turn": (svg(SQUARE, 'viewBox="0 0 100 100" style="transform:rotate(360deg)"'), svg(SQUARE)),
     "entities": (
         '<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY ink "black">]>' + svg(square(20, 20, 40, 'fill="&ink;"')),
         svg(SQUARE),

@@ -12,10 +12,12 @@ import pandas as pd
 import pytest
 from helpers import cairo, rmse
 from PIL import Image
+from svg_cases import CASES
 
 from haidlib import Drawing, fit, read_image
 from haidlib.cli import main, run
 from haidlib.primitive.efforts import EFFORTS
+from haidlib.study.companions.doodles import DEMO_FONTS
 from haidlib.study.notebooks import plan
 
 ROOT = Path(__file__).parents[1]
@@ -33,6 +35,7 @@ def commands(page, pattern):
         "docs/fit.md",
         "docs/store.md",
         "docs/data.md",
+        "docs/vector.md",
         pytest.param("docs/extend.md", marks=pytest.mark.slow),
     ],
 )
@@ -41,6 +44,9 @@ def test_examples(page, photo, make_images, tmp_path, monkeypatch):
     for name in "cat.jpg", "face.png":
         Image.fromarray(photo).save(name)
     make_images(["cat/a.jpg", "dog/b.jpg"], "photos")
+    Path("icon.svg").write_text(CASES["rounded corners"][0])
+    Path("cat.ndjson").write_text('{"word": "cat", "key_id": "1", "drawing": [[[0, 5, 9], [0, 7, 1]]]}')
+    shutil.copy(DEMO_FONTS / "DejaVuSans.ttf", "font.ttf")
     lines = commands(page, "fit|build(?! mini)|info|export|import")
     programs = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert lines or programs
@@ -69,7 +75,9 @@ def test_your_own_images_give_a_chapter_and_a_survey(make_images, tmp_path, monk
         (haid_home / "results/perception.summary.csv").unlink()
 
 
-@pytest.mark.parametrize("page", ["docs/study.md", "docs/gpu.md", "docs/cluster.md", "docs/data.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/study.md", "docs/gpu.md", "docs/cluster.md", "docs/data.md", "docs/companions.md"]
+)
 def test_commands_that_need_real_data_name_what_exists(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     run.add_arguments(parser := argparse.ArgumentParser())

@@ -99,6 +99,33 @@ def test_only_a_successful_run_reaches_the_book_and_only_record_the_results(proj
     assert (record.profile, record.about, record.rows["level"].tolist()) == ("cpu", {"rate": 0.001}, [30, "raster"])
 
 
+SHARING = """
+# %%
+import time
+from haidlib.home import home
+from haidlib.parallel import cores
+from haidlib.study.stores import drawn
+from haidlib.study.trials import run_trials
+
+def slowly(store):
+    with open(home() / "calls", "a") as file:
+        file.write(f"{cores()} ")
+    time.sleep(2)
+    return {}
+
+run_trials(slowly, [{}], store=drawn("demo-photos", [3]))
+"""
+
+
+@pytest.mark.slow
+def test_notebooks_at_once_share_their_cores_stores_and_trials(project, haid_home, monkeypatch):
+    monkeypatch.setenv("HAID_CORES", "7")
+    for name in "ab":
+        (project / f"notebooks/{name}.py").write_text(SHARING)
+    assert main(["run", "--profile", "cpu", "--jobs", "2", "a", "b"]) == 0
+    assert (haid_home / "calls").read_text() == "3 "
+
+
 @pytest.mark.parametrize("profile", ["demo", "cpu", "gpu", "paper"])
 def test_each_profile_fits_the_notebooks(profile, monkeypatch):
     monkeypatch.chdir(ROOT)

@@ -75,7 +75,7 @@ def test_a_browser_agrees():
         ('<path d="M0 0L5 x 5"/>', "broken at 'x 5'"),
         ('<path d="M0 0L5"/>', "lacks"),
         ('<path d="M0 0L1e999 5 5 5"/>', "too large"),
-        (square(0, 0, 9, 'fill="var(--ink)"'), "var"),
+        (square(0, 0, 9, 'fill="oklch(.5 .1 9)"'), "no sRGB colour"),
         (square(0, 0, 9, 'transform="spin(3)"'), "'spin'"),
         ("<g>", "well-formed"),
     ],
@@ -110,6 +110,9 @@ def test_a_file_keeps_its_size_or_its_lack_of_one():
     assert vector.read_svg(svg(SQUARE, 'width="2in" viewBox="0 0 100 50"')).size == (192, 96)
     assert "width=" not in vector.read_svg(svg(SQUARE, 'width="100%" viewBox="0 0 100 50"')).to_svg()
     assert vector.read_svg(svg(SQUARE, "")).extent == (60, 60)
+    assert vector.read_svg(svg('<circle r="9" stroke="red" stroke-width="2"/>', "")).extent == pytest.approx(
+        (20, 20), abs=0.1
+    )
 
 
 def test_a_drawing_of_every_kind_of_shape(photo):

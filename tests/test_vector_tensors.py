@@ -89,7 +89,7 @@ def test_corners_stay_and_needless_points_go():
 @pytest.mark.parametrize(("angle", "expected"), [(149, "MLL"), (151, "ML")])
 def test_a_corner_is_an_angle_under_150_degrees(angle, expected):
     x, y = -math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    graphic = read(f'<path d="M9 9h1l{x} {y}" fill="none" stroke="red"/>')
+    graphic = read(f'<path d="M9 9h1l{x} {y}" fill="none" stroke="red" stroke-linecap="round"/>')
     assert names(vector.normalise(graphic, relative=1)) == [expected]
 
 

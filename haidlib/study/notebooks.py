@@ -114,7 +114,7 @@ def _manager(variables: Mapping[str, str]) -> type:
     """One whose kernel gets these variables. papermill passes none on."""
 
     class Manager(AsyncKernelManager):
-        async def start_kernel(self, **options: Any) -> None:
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(env={**os.environ, **variables}, **options)
 
     return Manager

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from .graphic import Graphic
-from .paths import BOX, Path, Shape
+from .paths import BOX, Path
 
 CHORDS = 32  # for a curve. Those of a quarter circle that spans the box stray 0.08 pixels from it
 _MEASURED = 20_000  # places on a graphic at most, besides the ends of its chords
@@ -46,20 +46,6 @@ def area(corners: np.ndarray) -> float:
     """That of a polygon: positive if it runs clockwise on a screen."""
     x, y = (corners - corners[0]).T
     return float(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2
-
-
-def painted(shape: Shape) -> shapely.Geometry:
-    """A convex area that holds all of a shape's paint."""
-    paint, nib = shape.paint, np.reshape(shape.paint.nib or np.eye(2), (2, 2))
-    outline = shapely.MultiLineString([flattened(path) @ np.linalg.inv(nib) for path in shape.paths])
-    if paint.stroke != "none":
-        cap = "flat" if paint.stroke_linecap == "butt" else paint.stroke_linecap
-        join = "mitre" if paint.stroke_linejoin == "miter" else paint.stroke_linejoin
-        wide = outline.buffer(
-            paint.stroke_width / 2, cap_style=cap, join_style=join, mitre_limit=paint.stroke_miterlimit
-        )
-        outline = shapely.GeometryCollection([outline, wide])
-    return shapely.transform(outline.convex_hull, lambda points: points @ nib)
 
 
 def distances(first: Graphic, second: Graphic) -> Distances:

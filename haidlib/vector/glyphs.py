@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from os import PathLike
 
 import numpy as np
-from fontTools.ttLib import TTFont, TTLibError
+from fontTools.ttLib import TTFont
 
 from .graphic import Graphic
 from .paths import Pen, Shape
@@ -17,20 +17,28 @@ def read_glyphs(font: str | PathLike[str], characters: Iterable[str] | None = No
 
     Each is black, and centred on a square as high as a line of text. The square grows for a glyph that needs it.
     """
-    try:
-        with TTFont(font, fontNumber=0, lazy=True) as opened:
-            names, glyphs, line = opened.getBestCmap() or {}, opened.getGlyphSet(), opened["hhea"]
-            for table in filter(opened.has_key, _COLOUR_TABLES):
-                raise TTLibError(f"it has colour glyphs, in a table {table!r}")
-            found = {}
-            for character in map(chr, names) if characters is None else characters:
-                if ord(character) not in names:
-                    raise ValueError(f"{font} has no glyph for {character!r}")
-                glyphs[names[ord(character)]].draw(pen := Pen(glyphs))
-                found[character] = _centred(pen, line.ascent, line.descent)
-            return found
-    except (TTLibError, KeyError) as error:
-        raise ValueError(f"cannot read {font} as a font of outlines: {error}") from None
+    with open(font, "rb") as file:
+        try:
+            return _read(TTFont(file, fontNumber=0), None if characters is None else list(characters))
+        except Exception as error:  # fontTools raises all kinds for a damaged file
+            raise ValueError(f"cannot read {font} as a font of outlines: {error}") from None
+
+
+def _read(font: TTFont, characters: list[str] | None) -> dict[str, Graphic]:
+    names, glyphs, line = (
+        {chr(code): name for code, name in font.getBestCmap().items()},
+        font.getGlyphSet(),
+        font["hhea"],
+    )
+    for table in filter(font.has_key, _COLOUR_TABLES):
+        raise ValueError(f"it has colour glyphs, in a table {table!r}")
+    found = {}
+    for character in names if characters is None else characters:
+        if character not in names:
+            raise ValueError(f"it has no glyph for {character!r}")
+        glyphs[names[character]].draw(pen := Pen(glyphs))
+        found[character] = _centred(pen, line.ascent, line.descent)
+    return found
 
 
 def _centred(pen: Pen, ascent: float, descent: float) -> Graphic:

@@ -38,9 +38,12 @@ def normalise(
     graphic = graphic.boxed()
     shapes = []
     for paths, paint in map(_clockwise, graphic.shapes):
+        has_flat_ends = paint.stroke != "none" and paint.stroke_linecap != "round"
         keeps_start = bool(paint.stroke_dasharray)
         paths = tuple(path if keeps_start else _from_top_left(path) for path in map(_without_dots, paths))
-        paths = tuple(_divided(_simplified(path, tolerance, relative, corner), longest) for path in paths)
+        paths = tuple(
+            _divided(_simplified(path, tolerance, relative, corner, has_flat_ends), longest) for path in paths
+        )
         shapes.append(Shape(paths, paint))
     return replace(graphic, shapes=tuple(shapes))
 
@@ -110,12 +113,14 @@ def _from_top_left(path: Path) -> Path:
     return path.with_segments(np.roll(path.segments, -first, 0), np.roll(path.straight, -first))
 
 
-def _simplified(path: Path, tolerance: float, relative: float, corner: float) -> Path:
+def _simplified(path: Path, tolerance: float, relative: float, corner: float, has_flat_ends: bool) -> Path:
     segments, straight = path.segments, path.straight
     if len(segments) == 1 or not tolerance or not relative:
         return path
     cosines = (directions(segments[:-1, ::-1]) * directions(segments[1:])).sum(1)  # of the angle at each joint
     parts = (cosines > math.cos(math.radians(corner)) + 1e-9) | (straight[:-1] != straight[1:])
+    if has_flat_ends and not path.closed:  # which would turn with the first and the last line
+        parts[0], parts[-1] = parts[0] | straight[0], parts[-1] | straight[-1]
     runs, kinds = [], []
     for start, end in pairwise([0, *np.flatnonzero(parts) + 1, len(segments)]):
         run = segments[start:end]

@@ -39,7 +39,7 @@ def read_quickdraw(path: str | PathLike[str]) -> Iterator[Sketch]:
             try:
                 if text := line.decode("utf-8-sig").strip():
                     yield _sketch(json.loads(text))
-            except (ValueError, TypeError, KeyError, RecursionError) as error:
+            except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
                 cause = f"it lacks {error}" if isinstance(error, KeyError) else error
                 raise ValueError(f"{path}, line {number} is not one sketch of Quick, Draw!: {cause}") from None
 
@@ -54,9 +54,17 @@ def _sketch(record: dict) -> Sketch:
     return Sketch(str(record["key_id"]), str(record["word"]), [one[:2].T for one in rows], times)
 
 
+def _points(strokes: Strokes) -> np.ndarray:
+    if not len(strokes) or not all(
+        len(one) and np.shape(one)[1:] == (2,) and np.isfinite(one).all() for one in strokes
+    ):
+        raise ValueError("a sketch is a list of strokes, each with a row of x and y for each of its points")
+    return np.concatenate(strokes)
+
+
 def aligned(strokes: Strokes) -> list[np.ndarray]:
     """Moved to the top-left corner, and scaled so that the largest coordinate is 255."""
-    points = np.concatenate(strokes)
+    points = _points(strokes)
     low, side = points.min(0), np.ptp(points, axis=0).max()
     return [(stroke - low) / (side or 1) * SIDE for stroke in strokes]
 
@@ -102,7 +110,7 @@ def simplified(strokes: Strokes, epsilon: float = 2) -> list[np.ndarray]:
 
 def to_offsets(strokes: Strokes) -> np.ndarray:
     """(points, 3): each point's step from the one before, or from the origin, and 1 if the pen lifts after it."""
-    points = np.concatenate(strokes)
+    points = _points(strokes)
     lifts = np.zeros(len(points))
     lifts[np.cumsum([len(stroke) for stroke in strokes]) - 1] = 1
     return np.column_stack([np.diff(points, axis=0, prepend=[[0, 0]]), lifts])

@@ -1,20 +1,20 @@
 """Any SVG as a graphic. What paths and plain paint cannot show is refused by name."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import chain
 from os import PathLike
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
 import shapely
-from fontTools.misc.transform import Identity, Transform
+from fontTools.misc.transform import Identity
 
 from . import svg_values as values
-from .geometry import flattened, painted
 from .graphic import Graphic
 from .paths import BOX, Paint, Shape, polyline
+from .svg_clips import Clips, painted
+from .svg_context import MARKERS, Context
 from .svg_document import FOREIGN, MAX_BYTES, Document
 from .svg_shapes import SHAPES, Measures, outline, paint, placed
 from .svg_write import layers
@@ -22,31 +22,19 @@ from .svg_write import layers
 if TYPE_CHECKING:
     from ..primitive.drawing import Drawing
 
-_INHERITED = {"color", "visibility", "paint-order", "marker", "marker-start", "marker-mid", "marker-end"}
-_INHERITED |= {name.replace("_", "-") for name in Paint._fields if name.startswith(("fill", "stroke"))}
 _UNSEEN = {FOREIGN, "defs", "symbol", "style", "script", "title", "desc", "metadata", "view", "font", "font-face"}
 _UNSEEN |= {"linearGradient", "radialGradient", "pattern", "clipPath", "mask", "marker", "filter", "color-profile"}
-_ANIMATIONS = {"animate", "animateColor", "animateMotion", "animateTransform", "set"}
 _REFUSED = {"mask", "mask-image", "filter", "mix-blend-mode", "animation", "animation-name", "offset-path"}
-_REFUSED |= {"rotate", "scale", "translate", "transform-box", "systemLanguage", "background-image"}
-_HARMLESS = "none", "normal", "view-box"
-_ORIGINS = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
+_REFUSED |= {"rotate", "scale", "translate", "systemLanguage", "background-image", "padding", "border"}
+_HARMLESS = "none", "normal", "0", "0px"
 _NO_CANVAS = Measures(300, 150)  # as a browser assumes
 _SLACK = 0.05 / BOX  # of the canvas, by which paint may cross a clip
 _FARTHEST = 1e15
 
 
-class _Context(NamedTuple):
-    """What an element gets from those around it."""
-
-    matrix: Transform
-    style: Mapping[str, str]
-    measures: Measures
-
-
-def read_svg(source: str | PathLike[str] | IO[bytes]) -> Graphic:
+def read_svg(source: str | bytes | PathLike[str] | IO[bytes]) -> Graphic:
     """Read an SVG from a path, a binary file or its text. A `ValueError` names what cannot be represented."""
-    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
+    if isinstance(source, bytes) or (isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<")):
         return _read(source, "the SVG")
     if isinstance(source, str | PathLike):
         with open(source, "rb") as file:
@@ -64,7 +52,7 @@ def _read(text: str | bytes, name: str) -> Graphic:
         with np.errstate(all="raise", under="ignore"):
             return _Reader(Document(text)).graphic()
     except ParseError as error:
-        raise ValueError(f"cannot read {name}: it is not well-formed XML ({error})") from None
+        raise ValueError(f"cannot read {name}: it is not well-formed, uncompressed XML ({error})") from None
     except ArithmeticError:
         raise ValueError(f"cannot read {name}: it has numbers that are too large or too small") from None
     except RecursionError:
@@ -97,34 +85,35 @@ class _Reader:
         self.document, self.view = document, _view_box(document.root)
         self.size = _own_size(document.root, self.view)
         self.extent = self.size or self.view[2:]
-        self.canvas = shapely.box(0, 0, *self.extent) if self.extent else shapely.box(0, 0, _FARTHEST, _FARTHEST)
+        canvas = shapely.box(0, 0, *self.extent) if self.extent else shapely.box(*[-_FARTHEST] * 2, *[_FARTHEST] * 2)
+        self.clips = Clips(document, canvas, _SLACK * max(self.extent or _NO_CANVAS))
 
     def graphic(self) -> Graphic:
         root = self.document.root
-        for element in (one for one in root.iter() if one.tag in _ANIMATIONS):
-            raise ValueError(f"it has an animation, <{element.tag}>")
-        if root.get("transform", "none") != "none":
+        if not np.allclose(values.transform(root.get("transform", "none")), Identity):
             raise ValueError("it has a transform on its outermost <svg>")
         aspect = root.get("preserveAspectRatio", "")
         matrix = values.fitted(self.view, (0, 0, *self.extent), aspect) if self.view else Identity
-        shapes = self.shapes(root, _Context(matrix, {}, Measures(*(self.view[2:] or self.size or _NO_CANVAS))))
+        shapes = self.shapes(root, Context(matrix, {}, Measures(*(self.view[2:] or self.size or _NO_CANVAS))))
         if shapes and not np.abs(np.concatenate([p.points for one in shapes for p in one.paths])).max() < _FARTHEST:
             raise OverflowError
-        width, height = self.extent or np.max([(1, 1), *(painted(one).bounds[2:] for one in shapes)], 0).tolist()
+        left, top, right, bottom = (0, 0, *self.extent) if self.extent else _bounds(shapes)
+        shapes = [shape.mapped(1, (-left, -top)) for shape in shapes] if left or top else shapes
+        width, height = right - left, bottom - top
         ground, alpha = values.colour(root.get("background-color", root.get("background", "none")))
         corners = (0, 0), (width, 0), (width, height), (0, height)
-        behind = [Shape((polyline(corners, True),), Paint(ground, alpha * _opacity(root)))] if alpha else []
+        behind = [Shape((polyline(corners, True),), Paint(ground, alpha))] if alpha else []
         return Graphic((*behind, *shapes), (width, height), self.size)
 
-    def shapes(self, element: Element, context: _Context, use: Element | None = None) -> list[Shape]:
+    def shapes(self, element: Element, context: Context, use: Element | None = None) -> list[Shape]:
         """All that an element paints. `use` is the element that shows it, if any."""
         tag = "svg" if use is not None and element.tag == "symbol" else element.tag
-        if tag in _UNSEEN or element.get("display", "").lower() == "none" or not (opacity := _opacity(element)):
+        if _is_unseen(tag, element) or not (opacity := values.share(element.get("opacity", "1"))):
             return []
         for name in _REFUSED & element.attrib.keys():
             if element.attrib[name] not in _HARMLESS:
                 raise ValueError(f"a <{tag}> has the property {name!r}")
-        context = _entered(element, context)
+        context = context.entered(element)
         if not context.matrix.xx * context.matrix.yy - context.matrix.xy * context.matrix.yx:
             return []
         if tag in SHAPES:
@@ -143,23 +132,24 @@ class _Reader:
         else:
             raise ValueError(f"it has {'an' if tag[0] in 'aeiou' else 'a'} <{tag}>, which paths cannot represent")
         if shapes and element.get("clip-path", "none") != "none":
-            self._check_clip(shapes, self._clip(element.attrib["clip-path"], context), "a <clipPath>")
+            self.clips.check_path(shapes, element.attrib["clip-path"], context)
         return shapes if opacity == 1 else _faded(shapes, opacity)
 
-    def _all(self, elements: Iterable[Element], context: _Context, use: Element | None = None) -> list[Shape]:
+    def _all(self, elements: Iterable[Element], context: Context, use: Element | None = None) -> list[Shape]:
         return list(chain.from_iterable([self.shapes(element, context, use) for element in elements]))
 
-    def _shape(self, element: Element, context: _Context) -> list[Shape]:
+    def _shape(self, element: Element, context: Context) -> list[Shape]:
         matrix, style, measures = context
-        if style.get("visibility", "visible").lower() != "visible":
+        if style.get("visibility", "visible").lower() in ("hidden", "collapse"):
             return []
-        for name in "fill", "stroke", "marker", "marker-start", "marker-mid", "marker-end":
+        for name in "fill", "stroke", *(() if element.tag in ("rect", "circle", "ellipse") else MARKERS):
             if style.get(name, "").startswith("url("):
                 kind = getattr(self.document.target(style[name]), "tag", "missing element")
                 raise ValueError(f"a {name} is a <{kind}>; gradients, patterns and markers cannot be represented")
         found = paint(style, measures)
         found = found._replace(fill="none") if element.tag == "line" else found
-        if found.fill == found.stroke == "none" or not (paths := outline(element.tag, element.attrib, measures)):
+        side = max(self.extent or _NO_CANVAS) / max(map(abs, matrix[:4]))
+        if found.fill == found.stroke == "none" or not (paths := outline(element.tag, element.attrib, measures, side)):
             return []
         if found.stroke != "none" and element.get("vector-effect", "none") != "none":
             raise ValueError(f"a <{element.tag}> has the property 'vector-effect'")
@@ -171,7 +161,7 @@ class _Reader:
             return [Shape(shape.paths, shape.paint._replace(fill="none")), Shape(shape.paths, Paint(*found[:3]))]
         return [shape]
 
-    def _viewport(self, element: Element, context: _Context, use: Element | None) -> list[Shape]:
+    def _viewport(self, element: Element, context: Context, use: Element | None) -> list[Shape]:
         """An inner <svg> or a <symbol>."""
         given = {} if use is None else {name: use.attrib[name] for name in ("width", "height") if name in use.attrib}
         usual = {"x": "0", "y": "0", "width": "100%", "height": "100%"}
@@ -181,65 +171,28 @@ class _Reader:
         view = _view_box(element) or (0, 0, width, height)
         matrix = context.matrix.transform(values.fitted(view, port, element.get("preserveAspectRatio", "")))
         shapes = self._all(
-            element, _Context(matrix, context.style, context.measures._replace(width=view[2], height=view[3]))
+            element, Context(matrix, context.style, context.measures._replace(width=view[2], height=view[3]))
         )
         if element.get("overflow", "hidden") not in ("visible", "auto"):
-            corners = (x, y), (x + width, y), (x + width, y + height), (x, y + height)
-            self._check_clip(
-                shapes, shapely.Polygon(context.matrix.transformPoints(corners)), f"an inner <{element.tag}>"
+            self.clips.check(
+                shapes, shapely.box(x, y, x + width, y + height), context.matrix, f"an inner <{element.tag}>"
             )
         return shapes
 
-    def _clip(self, address: str, context: _Context) -> shapely.Geometry:
-        """An area that a clip is sure to leave as it is."""
-        clip = self.document.target(address) if address.startswith("url(") else Element("")
-        if clip is None:
-            return self.canvas
-        if clip.tag != "clipPath" or "objectBoundingBox" in clip.attrib.values():
-            return shapely.Polygon()
-        if any("clip-path" in one.attrib for one in clip.iter()):
-            return shapely.Polygon()
-        inside = _entered(clip, context._replace(style={}))
-        plain = [one for one in clip if one.tag in SHAPES or (one.tag == "use" and self._is_plain(one))]
-        areas = [shapely.Polygon(_ring(one)) for one in self._all(plain, inside) if len(one.paths) == 1]
-        return shapely.union_all([area for area in areas if area.is_valid])
 
-    def _is_plain(self, use: Element) -> bool:
-        return all(one.tag in SHAPES and "clip-path" not in one.attrib for one in self.document.used(use))
-
-    def _check_clip(self, shapes: list[Shape], clip: shapely.Geometry, what: str) -> None:
-        """Design tools clip to the canvas, or to a frame around all the paint. Such a clip changes nothing."""
-        clip = clip.buffer(_SLACK * max(self.extent or _NO_CANVAS))
-        seen = (painted(shape) & self.canvas for shape in shapes)
-        if not clip.covers(self.canvas) and not all(area.is_empty or clip.covers(area) for area in seen):
-            raise ValueError(f"{what} cuts off some paint, and clipping cannot be represented")
+def _is_unseen(tag: str, element: Element) -> bool:
+    is_blank = tag in ("text", "flowRoot") and not "".join(element.itertext()).strip()
+    return (
+        tag in _UNSEEN
+        or element.get("display", "").lower() == "none"
+        or is_blank
+        or "requiredExtensions" in element.attrib
+    )
 
 
-def _ring(shape: Shape) -> np.ndarray:
-    corners = flattened(shape.paths[0])
-    return corners if len(corners) > 2 else corners[:0]
-
-
-def _opacity(element: Element) -> float:
-    return values.share(element.get("opacity", "1"))
-
-
-def _entered(element: Element, context: _Context) -> _Context:
-    """With an element's own properties and transform."""
-    (matrix, style, measures), own = context, element.attrib
-    said = {name: own[name] for name in _INHERITED & own.keys() if own[name] not in ("inherit", "unset")}
-    if said.get("color", "").lower() == "currentcolor":
-        del said["color"]
-    if (font := own.get("font-size", ""))[:1].isdigit():
-        measures = measures._replace(font_size=values.length(font, measures.font_size, measures.font_size))
-    if "transform" in own:
-        words = [*own.get("transform-origin", "0 0").split(), "center"][:2]
-        words = words[::-1] if words[0] in ("top", "bottom") or words[1] in ("left", "right") else words
-        x, y = (values.length(_ORIGINS.get(word, word), whole) for word, whole in zip(words, measures, strict=False))
-        matrix = matrix.transform(values.about(values.transform(own["transform"]), x, y))
-        if not all(map(math.isfinite, matrix)):
-            raise OverflowError
-    return _Context(matrix, {**style, **said}, measures)
+def _bounds(shapes: list[Shape]) -> list[float]:
+    """A canvas for a file without one: all its paint, and the origin."""
+    return shapely.total_bounds([shapely.box(0, 0, 1, 1), *map(painted, shapes)]).tolist()
 
 
 def _faded(shapes: list[Shape], opacity: float) -> list[Shape]:

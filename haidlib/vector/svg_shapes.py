@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from fontTools.misc.transform import Transform
@@ -22,6 +23,7 @@ _KEYWORDS = {
     "stroke-linecap": ("butt", "round", "square"),
     "stroke-linejoin": ("miter", "round", "bevel"),
 }
+_MOST_DASHES = 100
 _ROUND_ENOUGH = 0.005  # by which a nib's longest and shortest width may differ
 
 
@@ -45,22 +47,31 @@ class Measures(NamedTuple):
 
 
 class _Arc(EllipticalArc):
+    def __init__(self, side: float, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.side = side
+
     def draw(self, pen: Pen) -> None:
-        """An arc without a radius is a line, which fontTools would leave out."""
-        if self.rx and self.ry:
-            super().draw(pen)
-        else:
+        """fontTools would leave out an arc without a radius, and its curves stray by 0.03% of a large one."""
+        if not (self.rx and self.ry):
             pen.lineTo((self.target_point.real, self.target_point.imag))
+        elif self._parametrize():
+            fineness = min(max(abs(self.rx), abs(self.ry)) / self.side, 1e6) ** (1 / 6)
+            parts = math.ceil(fineness * abs(self.theta_arc) / (math.pi / 2)) if fineness > 1 else 1
+            self.theta_arc /= max(parts, 1)
+            for _ in range(parts):
+                super().draw(pen)
+                self.theta1 += self.theta_arc
 
 
-def outline(tag: str, attributes: Mapping[str, str], measures: Measures) -> list[Path]:
-    """The paths of one of SHAPES, in its own units."""
+def outline(tag: str, attributes: Mapping[str, str], measures: Measures, side: float = math.inf) -> list[Path]:
+    """The paths of one of SHAPES, in its own units, in which the canvas has this side."""
     data = " ".join(_path_data(tag, attributes, measures).split())
     if (good := _PATH_DATA.match(data)) and good.end() < len(data):  # fontTools would skip it
         raise ValueError(f"the data of a <{tag}> is broken at {values.quoted(data[good.end() :])}")
     data = _BETWEEN_ARCS.sub(lambda part: _LEADING_ZEROS.sub("", part[0]), data)  # and read 010 as 0 and 10
     try:
-        parse_path(data, pen := Pen(), arc_class=_Arc)
+        parse_path(data, pen := Pen(), arc_class=partial(_Arc, side))
     except ValueError:
         raise ValueError(f"a <{tag}> lacks its first move or some numbers: {values.quoted(data)}") from None
     return pen.paths
@@ -74,7 +85,8 @@ def _path_data(tag: str, attributes: Mapping[str, str], measures: Measures) -> s
     if tag == "line":
         return "M{} {} {} {}".format(*(measures.read(attributes, name) for name in ("x1", "y1", "x2", "y2")))
     names = ("r", "r") if tag == "circle" else ("rx", "ry")
-    radii = [measures.read(attributes, name) for name in names if attributes.get(name, "auto") != "auto"] or [0]
+    radii = [measures.read(attributes, name) for name in names if attributes.get(name, "auto") != "auto"]
+    radii = [radius for radius in radii if radius >= 0] or [0]
     rx, ry = radii[0], radii[-1]  # one stands for both
     if tag == "rect":
         x, y, width, height = (measures.read(attributes, name) for name in ("x", "y", "width", "height"))
@@ -105,6 +117,8 @@ def paint(style: Mapping[str, str], measures: Measures) -> Paint:
         return found
     pattern = style.get("stroke-dasharray", "").replace("none", "")
     dashes = values.lengths(pattern, measures.whole("dash"), measures.font_size)
+    if len(dashes) > _MOST_DASHES:
+        raise ValueError(f"a stroke-dasharray is over the limit of {_MOST_DASHES} lengths")
     if sum(dashes) > 0 <= min(dashes):
         found = found._replace(stroke_dasharray=dashes, stroke_dashoffset=measures.read(style, "stroke-dashoffset"))
     return found._replace(

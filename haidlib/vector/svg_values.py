@@ -39,7 +39,7 @@ def lengths(text: str, whole: float | None = None, font_size: float = 16) -> tup
     tokens, units = _significant(tinycss2.parse_component_value_list(text)), _PIXELS | {"em": font_size}
     values = tuple(_amount(token, units, whole) for token in tokens)
     if not all(map(math.isfinite, values)):
-        raise ValueError(f"{quoted(text)} is not finite")
+        raise ValueError(f"{quoted(text)} is too large, or in ems of a font of unknown size")
     return values
 
 
@@ -60,7 +60,7 @@ def colour(text: str) -> tuple[str, float]:
     """`#rrggbb` and its opacity."""
     if text.lower() == "none":
         return "none", 0
-    parsed = parse_color(text)
+    parsed: Any = None if text.startswith("color(") else parse_color(text)
     if getattr(parsed, "space", None) not in ("srgb", "hsl", "hwb"):
         raise ValueError(f"{quoted(text)} is no sRGB colour")
     *channels, alpha = parsed.to("srgb")
@@ -88,6 +88,8 @@ def _step(name: str, numbers: list[float]) -> Transform:
             return Transform(*numbers)
         case ("translate", [_] | [_, _]) | ("translatex", [_]):
             return Identity.translate(*numbers)
+        case "translate3d", [x, y, _]:
+            return Identity.translate(x, y)
         case "translatey", [y]:
             return Identity.translate(0, y)
         case "scale", [_] | [_, _]:

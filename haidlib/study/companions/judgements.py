@@ -13,7 +13,9 @@ from ...csv_files import Row, number, read_rows
 from ...datasets.companions import files
 
 MAX_IMAGES = 2000
-_VALUE, _PERSON = {"dissimilarity", "distance"}, {"person", "participant", "subject"}
+_VALUE, _PERSON = {"dissimilarity", "distance"}, ("person", "participant", "subject", "rater")
+_LABEL = {"image", "label", "name", "file"}
+_WIDEST_PAIRS = 8  # columns
 _BLANK = "", "-", "na", "n/a", "nan"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _Judgement = tuple[str, str, str, str, str]  # its place, the person, both labels, and the value
@@ -57,68 +59,102 @@ def _numbers(cells: Sequence[tuple[str, str]]) -> np.ndarray:
     for place, cell in (cells[index] for index in np.flatnonzero(~np.isfinite(values)).tolist()):
         raise ValueError(f"{place}: {cell!r} is not a number")
     marked = [one for one in cells if not one[1].isdecimal()]
-    could_group = [one for one in marked if _THOUSANDS.fullmatch(one[1])]
-    only_those = len(could_group) == len(marked) and any(len(cell) == 3 and cell.isdecimal() for _, cell in cells)
-    if could_group and (only_those or {",", "."} <= set("".join(cell for _, cell in marked))):
+    signs, could_group = (
+        set("".join(cell for _, cell in marked)),
+        [one for one in marked if _THOUSANDS.fullmatch(one[1])],
+    )
+    has_hundreds = any(cell.isdecimal() and 100 < float(cell) < 1000 for _, cell in cells)
+    if could_group and ({",", "."} <= signs or (could_group == marked and ("," in signs or has_hundreds))):
         raise ValueError("{}: {!r} may have a separator of thousands; save the numbers without".format(*could_group[0]))
     return values
 
 
 def _table(path: Path, least: int) -> list[Row]:
-    """The rows from the first that is more than a title, without any columns that are blank throughout."""
-    rows = list(dropwhile(lambda row: sum(map(bool, row.cells)) < least, read_rows(path)))
+    """The rows from the first with so many cells beside its first, without any columns that are blank throughout."""
+    rows = list(dropwhile(lambda row: sum(map(bool, row.cells[1:])) < least, read_rows(path)))
     if len(rows) < 2:
-        raise ValueError(f"{path} holds no table")
+        raise ValueError(f"{path} holds no table with commas, semicolons or tabs")
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
     return [Row(place, [cells[column] if column < len(cells) else "" for column in used]) for place, cells in rows]
 
 
+def _check_width(rows: Sequence[Row]) -> None:
+    """Only the first column can do without a heading."""
+    for column in (column for column, name in enumerate(rows[0].cells) if column and not name):
+        place = next(row.place for row in rows if row.cells[column])
+        raise ValueError(f"{place} has more cells than the heading; a decimal comma needs quotes")
+
+
 def _judgements(path: Path) -> Iterator[_Judgement]:
-    rows = _table(path, 3)
+    rows = _table(path, 2)
     heading = [cell.lower() for cell in rows[0].cells]
-    if _VALUE & set(heading[1:]):
-        value, person = ([n for n, name in enumerate(heading) if name in names] for names in (_VALUE, _PERSON))
-        pair = [column for column, name in enumerate(heading) if name and column not in value + person]
-        if len(pair) != 2 or len(value + person) > 2 or len(value) > 1:
-            raise ValueError(
-                f"{rows[0].place}: pairs take two columns of labels, `dissimilarity`, and at most `person`"
-            )
-        for place, cells in (row for row in rows if [cell.lower() for cell in row.cells] != heading):
-            yield place, cells[person[0]].casefold() if person else "", cells[pair[0]], cells[pair[1]], cells[value[0]]
-    elif len(heading) > 4:
-        columns = rows[0].cells[1:] if rows[0].cells[-1] else rows[0].cells[:-1]  # R writes no corner cell
-        for place, (label, *cells) in rows[1:]:
-            yield from ((place, "", label, other, cell) for other, cell in zip(columns, cells, strict=True))
-    else:
-        raise ValueError(
-            f"{rows[0].place}: pairs need a heading with the column `dissimilarity`, where more is less alike"
+    if "similarity" in heading:
+        raise ValueError(f"{path} holds similarities; subtract them from the largest, and call them `dissimilarity`")
+    is_square = len(rows) >= len(heading) - 1 and sum(row.cells[0].lower() in heading for row in rows[1:]) > 1
+    if not is_square and _VALUE & set(heading):
+        return _pairs(rows, heading)
+    if not is_square and len(heading) < _WIDEST_PAIRS:
+        raise ValueError(f"{rows[0].place}: pairs need a heading with `dissimilarity`, where more is less alike")
+    return _square(rows)
+
+
+def _pairs(rows: Sequence[Row], heading: list[str]) -> Iterator[_Judgement]:
+    _check_width(rows)
+    value, person = (
+        [n for n, name in enumerate(heading) if name in _VALUE],
+        [n for n, name in enumerate(heading) if name.startswith(_PERSON)],
+    )
+    pair = [column for column, name in enumerate(heading) if name and column not in value + person]
+    if len(pair) != 2 or len(value) > 1 or len(person) > 1:
+        raise ValueError(f"{rows[0].place}: pairs take two columns of labels, `dissimilarity`, and at most `person`")
+    for place, cells in (row for row in rows if [cell.lower() for cell in row.cells] != heading):
+        yield place, cells[person[0]].casefold() if person else "", cells[pair[0]], cells[pair[1]], cells[value[0]]
+
+
+def _square(rows: Sequence[Row]) -> Iterator[_Judgement]:
+    labels, (place, heading) = [row.cells[0] for row in rows[1:]], rows[0]
+    if heading[0] in labels:  # R writes no corner cell
+        heading = ["", *heading][: len(heading)]
+    _check_width([Row(place, heading), *rows[1:]])
+    for label in (label for some in (labels, heading[1:]) for label, count in Counter(some).items() if count > 1):
+        raise ValueError(f"{place}: the table has {label!r} twice; give each person a file")
+    for place, (label, *cells) in rows[1:]:
+        yield from (
+            (f"{place}, under {other!r}", "", label, other, cell)
+            for other, cell in zip(heading[1:], cells, strict=True)
         )
 
 
 def _matrices(path: Path, images: Sequence[str]) -> Iterator[np.ndarray]:
     found = list(_judgements(path))
     places = _places(dict.fromkeys(label for one in found for label in one[2:4]), images, path)
-    by_person = defaultdict(list)
+    by_person: dict[str, list] = {person: [] for _, person, *_ in found}
     for place, person, first, second, cell in found:
         if cell.lower() not in _BLANK:
             by_person[person].append((place, cell, places[first], places[second]))
-    for person, given in (by_person or {"": []}).items():
+    for person, given in by_person.items():
         values, pairs = _numbers([one[:2] for one in given]), np.array([one[2:] for one in given], int).reshape(-1, 2).T
-        sums, counts = np.zeros((2, len(images), len(images)))
-        np.add.at(sums, tuple(pairs), values)
-        np.add.at(counts, tuple(pairs), 1)
-        who = f"{path}, for {person!r}," if person else path
-        for missing in np.argwhere(np.triu(counts + counts.T == 0, 1))[:1]:
-            raise ValueError(f"{who} lacks the pair {images[missing[0]]!r} and {images[missing[1]]!r}")
-        own, others = values[pairs[0] == pairs[1]], values[pairs[0] != pairs[1]]
-        if own.size and own.mean() > np.median(others):
-            raise ValueError(f"{who} seems to hold similarities: an image is further from itself than from others")
-        if others.min() < 0 or not np.ptp(others):
-            raise ValueError(f"{who} has dissimilarities that are negative, or all the same")
-        for side in np.triu(counts > 0, 1), np.tril(counts > 0, -1):  # a triangle of zeros only fills the square
-            counts[side] *= sums[side].any() or side.sum() < len(images) * (len(images) - 1) / 2
-        matrix = (sums + sums.T) / np.maximum(counts + counts.T, 1) * (1 - np.eye(len(images)))
-        yield matrix / np.sqrt((matrix**2).mean())
+        yield _matrix(values, pairs, images, f"{path}, for {person!r}," if person else str(path))
+
+
+def _matrix(values: np.ndarray, pairs: np.ndarray, images: Sequence[str], who: str) -> np.ndarray:
+    above, below = pairs[0] < pairs[1], pairs[0] > pairs[1]
+    kept = above | below
+    if above.any() and below.any():
+        for side, other in (above, below), (below, above):
+            if not np.median(values[side]) and np.median(values[other]):  # a triangle of zeros only fills the square
+                kept &= ~side | (values != 0)
+    sums, counts = np.zeros((2, len(images), len(images)))
+    np.add.at(sums, tuple(pairs[:, kept]), values[kept])
+    np.add.at(counts, tuple(pairs[:, kept]), 1)
+    for first, second in np.argwhere(np.triu(counts + counts.T == 0, 1))[:1]:
+        raise ValueError(f"{who} lacks the pair {images[first]!r} and {images[second]!r}")
+    if (own := values[~(above | below)]).size and own.mean() > np.median(values[kept]):
+        raise ValueError(f"{who} seems to hold similarities: an image is further from itself than from others")
+    if values[kept].min() < 0 or not np.ptp(values[kept]):
+        raise ValueError(f"{who} has dissimilarities that are negative, or all the same")
+    matrix = (sums + sums.T) / np.maximum(counts + counts.T, 1)
+    return matrix / np.sqrt((matrix**2).mean())
 
 
 def read_judgements(source: Path, images: Sequence[str]) -> np.ndarray:
@@ -139,7 +175,9 @@ def read_judgements(source: Path, images: Sequence[str]) -> np.ndarray:
 
 def read_features(path: Path, images: Sequence[str]) -> np.ndarray:
     """(images, features), from a table with a heading, and a row for each image that starts with its label."""
-    rows = _table(path, 2)[1:]
+    _check_width(rows := _table(path, 1))
+    has_index = not rows[0].cells[0] and rows[0].cells[1].lower() in _LABEL  # as R and pandas write one
+    rows = [Row(place, cells[has_index:]) for place, cells in rows[1:]]
     places = _places([row.cells[0] for row in rows], images, path)
     for place in (place for place, count in Counter(places[row.cells[0]] for row in rows).items() if count > 1):
         raise ValueError(f"{path} has more than one row for {images[place]!r}")
