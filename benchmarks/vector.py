@@ -45,7 +45,8 @@ def by_svgelements(text: str) -> str:
             "stroke-width": path.stroke_width,
         }
         paths.append(f'<path d="{path.d()}" ' + " ".join(f'{name}="{value}"' for name, value in paint.items()) + "/>")
-    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {document.width} {document.height}">{"".join(paths)}</svg>'
+    box = f"0 0 {document.width} {document.height}"
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">{"".join(paths)}</svg>'
 
 
 READERS: dict[str, Callable[[str], str]] = {
@@ -115,19 +116,19 @@ def sheet_of(icons: list[str]) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2400 2400">{"".join(groups)}</svg>'
 
 
+def milliseconds(reader: Callable[[str], str], texts: list[str], repeats: int) -> float:
+    """For each file."""
+    return 1000 * seconds(lambda: list(map(reader, texts)), repeats) / len(texts)
+
+
 def speeds(icons: list[str]) -> list[dict]:
-    """Milliseconds for a file."""
+    """On small and large files."""
     jobs = {"one icon": icons[::5]} | {
         f"{count:,} icons in one": [sheet_of(icons[:: len(icons) // count])] for count in (200, 2000)
     }
     readers, rows = READERS | {"haidlib, normalised": lambda text: vector.normalise(vector.read_svg(text)).to_svg()}, []
     for job, texts in jobs.items():
-        times = {
-            name: 1000
-            * seconds(lambda: [converted(reader, text) for text in texts], 3 if "haidlib" in name else 1)
-            / len(texts)  # noqa: B023
-            for name, reader in readers.items()
-        }
+        times = {name: milliseconds(reader, texts, 3 if "haidlib" in name else 1) for name, reader in readers.items()}
         row = {"file": job, "kB": round(np.mean(list(map(len, texts))) / 1000, 1)}
         row |= {f"{name} (ms)": round(value, 2) for name, value in times.items()}
         rows.append(row | {"times picosvg's speed": round(times["picosvg"] / times["haidlib"], 1)})

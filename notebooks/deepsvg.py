@@ -107,7 +107,7 @@ if record:
     show_animation(record.extra["frames"]["svg"])
 
 # %% [markdown]
-# DeepSVG is twice as wide and deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in both models, and
+# DeepSVG is twice as wide and four times as deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in both models, and
 # joins tokens by a learnt sum where DeepSVG takes their mean. The recipe was chosen by a few short runs on the
 # validation icons, with numbers.
 #
@@ -125,8 +125,8 @@ commands = 16  # the most in a path
 heads = ["numbers", "bins"]
 seeds = [0, 1]
 width = 128
-depth = 2
-epochs = 50
+depth = 1
+epochs = 80
 learning_rate = 0.002
 full_ablation = True  # or only the recipes with all suspects and with none
 toy_epochs = 20
@@ -287,7 +287,7 @@ tests = {name: by[rival] - by["numbers"] for name, rival in rivals.items() if {r
 
 about = {"data": Path(data).name, "digest": collection.digest, "size": 256, "epochs": epochs, "seeds": len(seeds)}
 about |= {split: int((collection.splits == split).sum()) for split in ("train", "val", "test")}
-about |= {"model": f"four transformers of {depth} layers, {width} wide", "toy_epochs": toy_epochs}
+about |= {"model": f"four transformers, {width} wide and {depth} deep", "toy_epochs": toy_epochs}
 about["families"] = len(set(families))
 about |= {"left_out": "; ".join(f"{cause}, {count:,}" for cause, count in collection.left_out.items()) or "nothing"}
 about |= {"scale": f"{len(collection.names):,} icons, {epochs} epochs"}

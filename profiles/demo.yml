@@ -99,7 +99,6 @@ deepsvg:
   heads: [numbers]
   seeds: [0]
   width: 64
-  depth: 1
   epochs: 60
   full_ablation: false
   toy_epochs: 2

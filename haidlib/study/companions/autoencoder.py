@@ -24,7 +24,7 @@ class Design(NamedTuple):
     """A model and its training."""
 
     width: int = 128
-    depth: int = 2  # of each of the four transformers
+    depth: int = 1  # of each of the four transformers
     bins: bool = False  # each coordinate is a choice among whole pixels, and not a number
     dropout: float = 0
     sampling: bool = False  # the code is drawn at random around the encoder's, as in a variational autoencoder
