@@ -107,9 +107,9 @@ if record:
     show_animation(record.extra["frames"]["svg"])
 
 # %% [markdown]
-# DeepSVG is twice as wide and four times as deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in both models, and
-# joins tokens by a learnt sum where DeepSVG takes their mean. The recipe was chosen by a few short runs on the
-# validation icons, with numbers.
+# DeepSVG is twice as wide and four times as deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in
+# both models, and joins tokens by a learnt sum where DeepSVG takes their mean. The recipe was chosen by a few short
+# runs on the validation icons, with numbers.
 #
 # ## The run just executed
 #
@@ -252,10 +252,10 @@ OURS = {
 }
 if examples:
     names, shown = [file.rpartition("/")[2] for file in examples], icons.stacked(own_examples)
-elif (
-    (test.fill[test.visibility] > 0).mean() > 0.5 or paths < 4 or commands < 6
-):  # the model has not learnt the like of ours
-    names, shown = np.array(collection.names)[collection.splits == "test"][:6], test.chosen(slice(6))
+elif (test.fill[test.visibility] > 0).mean() > 0.5 or paths < 4 or commands < 6:  # ours are unlike its data
+    places = [place for split in ("train", "test") for place in np.flatnonzero(collection.splits == split)[:3]]
+    names = [f"{collection.names[place]}\n({collection.splits[place]})" for place in places]
+    shown = collection.stack.chosen(places)
 else:
     names, shown = list(OURS), icons.stacked(icons.prepared(outlined(one), paths, commands) for one in OURS.values())
 versions = {"original": shown} | {head: decoded(model, encoded(model, shown)) for head, model in models.items()}

@@ -95,15 +95,15 @@ def show_ranks(run):
 def show_amplification(run):
     if (scores := run.extra["photographs"]).empty:
         return plots.show_text("There are no photographs of these classes to compare with.")
-    axis, random = plt.subplots(figsize=(8.5, 4.4))[1], np.random.default_rng(0)
+    axis, random = plt.subplots(figsize=(8.5, 5.2))[1], np.random.default_rng(0)
     places = {name: place for place, name in enumerate(scores["name"].unique())}
     for offset, (kind, rows) in enumerate(scores.groupby("kind", sort=False)):
         x = rows["name"].map(places) + 0.25 * (offset - 1) + random.uniform(-0.07, 0.07, len(rows))
         style = {"s": 130, "marker": "*"} if kind == "prints" else {"s": 12, "alpha": 0.6}
         axis.scatter(x, 100 * rows["probability"].clip(lower=1e-5), label=kind, **style)
-    axis.set_xticks(list(places.values()), list(places))
+    axis.set_xticks(list(places.values()), list(places), rotation=30, ha="right")
     axis.set(yscale="log", ylabel=f"Probability of the class by {short(run.about['judges'][0])} (%)")
-    axis.legend(ncols=3, loc="upper center", bbox_to_anchor=(0.5, -0.08), frameon=False)
+    axis.figure.legend(ncols=3, loc="outside lower center", frameon=False)
     medians = (100 * scores.groupby("kind", sort=False)["probability"].median()).items()
     axis.set_title("Medians: " + ", ".join(f"{kind} {value:.2g}%" for kind, value in medians))
     return plt.show()
@@ -160,7 +160,7 @@ if record:
 #
 # All that follows comes from the run that made this page. By default that is the `demo` profile, with seconds of search
 # and crops of scikit-image's pictures as photographs: it shows that the code works, and supports no claim.
-# [Draw your own class](../docs/companions.md) with `haid run drawing -p classes starfish`.
+# [Draw a class of your own](../docs/companions.md) with the full search.
 
 # %% tags=["parameters"]
 classes = ["espresso", "tabby"]  # ImageNet's names or WordNet codes

@@ -30,7 +30,7 @@ from haidlib.study.companions import verdicts
 from haidlib.study.companions.spaces import VARIANTS
 from haidlib.study.results import Run, recorded
 
-CEILING = "the other half of the people"
+CEILING = "the noise ceiling"
 
 
 def show_verdicts(run, setting):
@@ -60,7 +60,7 @@ def show_competitors(run):
 
 def show_levels(run, judged=True):
     curves = dict(list(run.extra["levels"].groupby("model", sort=False)))
-    title = "How well a network's distances between drawings follow people's"
+    title = "How well a network's distances between drawings follow the judgements"
     plots.plot_levels(curves, "tau", "Kendall's tau, with 95% intervals", title)
     plt.show()
     for name, rows in curves.items() if judged else ():
