@@ -6,7 +6,7 @@ import io
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from picosvg.svg import SVG
 from PIL import Image
 
 from haidlib import vector
+from haidlib.study.companions.showing import rendered
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import chromium
@@ -62,7 +63,7 @@ def converted(reader: Callable[[str], str], text: str) -> str:
     try:
         return reader(text)
     except Exception:
-        return '<svg xmlns="http://www.w3.org/2000/svg"/>'
+        return '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>'
 
 
 def pictures(page: object, texts: list[str]) -> Iterator[np.ndarray]:
@@ -75,18 +76,28 @@ def pictures(page: object, texts: list[str]) -> Iterator[np.ndarray]:
         yield from sheet.reshape(_SHEET, 256, _SHEET, 256, 3).swapaxes(1, 2).reshape(-1, 256, 256, 3)[: len(addresses)]
 
 
+def by_cairo(text: str) -> np.ndarray:
+    """Likewise, as CairoSVG does."""
+    return np.asarray(rendered(text, 256))
+
+
+def good(originals: Iterable[np.ndarray], others: Iterable[np.ndarray]) -> np.ndarray:
+    """Which pictures reach a PSNR of 35 dB."""
+    return np.array(list(map(rmse, originals, others))) <= 255 / 10 ** (35 / 20)
+
+
 def fidelity(icons: list[str]) -> list[dict]:
-    """The share of icons at 35 dB, and the count of the tests' awkward files."""
+    """The share of icons that come back by each renderer, and the count of the tests' awkward files."""
     texts, rows = icons + [awkward for awkward, _ in CASES.values()], []
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 256 * _SHEET, "height": 256 * _SHEET})
-        originals = list(pictures(page, texts))
+        in_chromium, in_cairo = list(pictures(page, texts)), list(map(by_cairo, icons))
         for name in list(READERS)[1:]:
-            back = pictures(page, [converted(READERS[name], text) for text in texts])
-            psnr = 20 * np.log10(255 / np.maximum(list(map(rmse, originals, back)), 0.01))
-            own, awkward = psnr[: len(icons)], psnr[len(icons) :]
-            row = {"reader": name, "icons_at_35_db_percent": 100 * (own >= 35).mean(), "lowest_db": own.min().round(1)}
-            rows.append(row | {"awkward_files": f"{(awkward >= 35).sum()} of {len(awkward)}"})
+            back = [converted(READERS[name], text) for text in texts]
+            own, awkward = np.split(good(in_chromium, pictures(page, back)), [len(icons)])
+            row = {"reader": name, "icons in CairoSVG (%)": 100 * good(in_cairo, map(by_cairo, back)).mean()}
+            row |= {"icons in Chromium (%)": 100 * own.mean(), "awkward files": f"{awkward.sum()} of {len(awkward)}"}
+            rows.append(row)
     return rows
 
 

@@ -118,8 +118,9 @@ def test_turning_paths_clockwise_keeps_the_picture(polygons, even_odd):
 
 
 def test_distances_of_two_lines():
-    first, second = (read(f'<path d="{data}" stroke="red"/>') for data in ("M0 0H100", "M0 3H104"))
+    first, second = (read(f'<path d="{data}" fill="none" stroke="red"/>') for data in ("M0 0H100", "M0 3H104"))
     assert vector.distances(first, second) == pytest.approx((3.02, 5), abs=0.02)
+    assert vector.distances(read('<path d="M0 0H99V99"/>'), read('<path d="M0 0H99V99Z"/>')).worst < 1e-9
 
 
 @pytest.mark.parametrize("letter", "g8Å")

@@ -1,6 +1,7 @@
 """Measuring paths."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +50,21 @@ def area(corners: np.ndarray) -> float:
 
 
 def distances(first: Graphic, second: Graphic) -> Distances:
-    """How far the lines of two graphics lie from each other, in pixels of the 256 box. Paint plays no part.
+    """How far the lines of two graphics lie from each other, in pixels of the 256 box. A fill closes an open path.
 
     If only one of them is empty, both distances are the box's diagonal.
     """
-    both = [[flattened(path) * BOX / max(one.extent) for path in one.paths] for one in (first, second)]
+    both = [list(_edges(one.boxed())) for one in (first, second)]
     if not all(both):
         return Distances(*[BOX * math.sqrt(2) * any(both)] * 2)
     there, back = _one_way(*both), _one_way(*both[::-1])
     return Distances((there.mean + back.mean) / 2, max(there.worst, back.worst))
+
+
+def _edges(graphic: Graphic) -> Iterator[np.ndarray]:
+    for paths, paint in graphic.shapes:
+        for corners in map(flattened, paths):
+            yield corners if paint.fill == "none" else np.concatenate([corners, corners[:1]])
 
 
 def _chords(polylines: list[np.ndarray]) -> np.ndarray:

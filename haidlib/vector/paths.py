@@ -30,6 +30,8 @@ class Paint(NamedTuple):
 
     def scaled(self, factor: float) -> "Paint":
         """For a shape that is so many times as large."""
+        if self.stroke == "none":
+            return self
         return self._replace(
             stroke_width=self.stroke_width * factor,
             stroke_dasharray=tuple(dash * factor for dash in self.stroke_dasharray),
