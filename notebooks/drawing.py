@@ -85,10 +85,15 @@ def show_ranks(run):
     }
     plots.show_table(pd.DataFrame(both, after.index).reset_index())
     plots.show_text("Ranks are among ImageNet's 1,000 classes. The brackets hold the result for the unoptimised print.")
+    named = (after[run.about["judges"]] <= 5).any(axis=1).groupby("Class", sort=False).any()
+    scores = run.rows["score"].groupby(run.rows["target"].map(dict(zip(table["target"], table["Class"], strict=True))))
+    for name in named.index[~named]:
+        own = f"Its own ensemble gives the best one {np.exp(scores.max()[name]):.1%}."
+        plots.show_text(f"**{name}** is a failure: no judge has it in the top five for any print. {own}")
     if "outscored" in after:
         plots.show_text(f"Prints that outscore every photograph: {(after['outscored'] == 100).sum()} of {len(after)}.")
     if "probe" in after:
-        probe = "The probe chooses among {probed} classes, and gets {probe_accuracy:.0f}% of the photographs right."
+        probe = "The probe chooses among {probed} classes, and gets {probe_accuracy:.1f}% of the photographs right."
         plots.show_text(probe.format(**run.about))
 
 
@@ -105,7 +110,7 @@ def show_amplification(run):
     axis.set(yscale="log", ylabel=f"Probability of the class by {short(run.about['judges'][0])} (%)")
     axis.figure.legend(ncols=3, loc="outside lower center", frameon=False)
     medians = (100 * scores.groupby("kind", sort=False)["probability"].median()).items()
-    axis.set_title("Medians: " + ", ".join(f"{kind} {value:.2g}%" for kind, value in medians))
+    axis.set_title("Medians: " + ", ".join(f"{kind} {value:.3g}%" for kind, value in medians))
     return plt.show()
 
 
@@ -219,7 +224,7 @@ def draw(ensemble, search, target, seed):
 
 check_apart(ensemble, judges)
 photos = Photographs(data, wanted.values(), folders, photographs)
-rows = run_trials(draw, trials, ensemble=ensemble, search=search).drop(columns=["ensemble", "search"])
+rows = run_trials(draw, trials, ensemble=ensemble, search=search).drop(columns=["ensemble", "search"]).round(3)
 prints = pd.DataFrame(
     {"name": names[row.target], "target": row.target, "seed": row.seed, "optimised": optimised, "drawing": drawing}
     for row in rows.itertuples()

@@ -87,8 +87,9 @@ if record:
 # - Each figure is the mean of the four ways to pair those halves. Intervals resample the scored people and images, and
 #   leave out the noise of fitting.
 #
-# *Pixels* is the darkest grey in each block, for every size of block. Weights are by least squares, and none is
-# negative. The categories, such as animate or face, are the data set's own labels, and are no ratings.
+# We use tau-a, in which a tie is neither right nor wrong; tau-b would favour the categories, which have few different
+# distances. *Pixels* is the darkest grey in each block, for every size of block. Weights are by least squares, and none
+# is negative. The categories, such as animate or face, are the data set's own labels, and are no ratings.
 #
 # ## At how many shapes?
 #

@@ -6,6 +6,7 @@ import pytest
 import torch
 from helpers import cairo, psnr
 from PIL import Image
+from scipy.optimize import nnls
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ttest_1samp
@@ -124,6 +125,20 @@ def test_a_space_recovers_points_from_the_order_of_their_distances():
     assert procrustes(points, spaces.space(squareform(pdist(points) ** 4), 2))[2] < 0.01
 
 
+def test_tau_counts_ties_as_neither_right_nor_wrong():
+    assert spaces.tau(np.array([0, 0, 1, 1]), np.array([1, 2, 3, 4])) == pytest.approx(4 / 6)
+    assert spaces.tau(np.zeros(4), np.arange(4)) == 0
+
+
+def test_weights_of_many_dimensions_fit_as_well_as_scipys():
+    random = np.random.default_rng(0)
+    features, wanted = random.random((30, 600)), random.random(435)
+    terms = np.column_stack([pdist(column[:, None]) for column in features.T])
+    misses = terms @ spaces.fitted_weights(features, "Manhattan", squareform(wanted)) - wanted
+    best = nnls(terms - terms.mean(0), wanted - wanted.mean())[1]
+    assert np.linalg.norm(misses - misses.mean()) == pytest.approx(best, rel=1e-4)
+
+
 def test_block_minima():
     found = spaces.block_minima([Image.fromarray(np.array([[9, 8, 7], [6, 5, 4], [3, 2, 1]], np.uint8))])
     assert [found[size][0].tolist() for size in (2, 3)] == [[5, 4, 2, 1], [1]] and len(found) == 3
@@ -150,7 +165,7 @@ def test_nothing_is_fitted_or_chosen_on_the_scored_people_or_images():
     found = spaces.compete(settings, people, ways[0])
     assert (found["setting"], found["chosen"], found["Manhattan, weighted"]) == ("right", "Manhattan, weighted", 1)
     taus = spaces.resampled_taus({"a": [spaces.among(people[0], way.scored_images) for way in ways]}, people, ways, 5)
-    assert taus["a"] == pytest.approx([1] * 6)
+    assert taus["a"] == pytest.approx([1] * 6, abs=0.03)
     people[ways[0].scored_people] = squareform(random.random(276))
     people[:, ways[0].scored_images] = people[:, :, ways[0].scored_images] = 7
     assert (spaces.compete(settings, people, ways[0])["distances"] == found["distances"]).all()

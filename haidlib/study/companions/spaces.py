@@ -1,5 +1,6 @@
 """Predicting people's dissimilarities from distances, fitted on some people and images and scored on the others."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ VARIANTS = {
 }
 LEAST_IMAGES = 16
 _FITTED_PAIRS = 1500
+_COLUMNS, _ROUNDS = 100, 1000
 
 
 class Split(NamedTuple):
@@ -73,12 +75,29 @@ def fitted_weights(features: np.ndarray, metric: str, dissimilarities: np.ndarra
     power = 2 if metric == "Euclidean" else 1
     terms = -first * second if metric == "inner product" else np.abs(first - second) ** power
     wanted = dissimilarities[tuple(pairs)] ** power
-    return nnls(terms - terms.mean(0), wanted - wanted.mean(), maxiter=100 * max(terms.shape))[0]
+    return _nonnegative(terms - terms.mean(0), wanted - wanted.mean())
+
+
+def _nonnegative(terms: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Least squares. SciPy is slow on thousands of columns, so it gets those in use and the most promising others."""
+    weights = np.zeros(terms.shape[1])
+    gains = wanted @ terms
+    enough = 1e-6 * gains.max()
+    for _ in range(_ROUNDS):
+        if gains.max() <= max(enough, 0):
+            break
+        tried = np.union1d(np.flatnonzero(weights), np.argsort(-gains)[:_COLUMNS])
+        weights[tried] = nnls(terms[:, tried], wanted, maxiter=100 * len(tried))[0]
+        gains = (wanted - terms[:, tried] @ weights[tried]) @ terms
+    return weights
 
 
 def tau(first: np.ndarray, second: np.ndarray) -> float:
-    """Kendall's tau-b. What does not vary predicts nothing."""
-    return float(kendalltau(first, second).statistic) if np.ptp(first) and np.ptp(second) else 0.0
+    """Kendall's tau-a. SciPy's tau-b leaves ties out, which would favour a competitor with few different distances."""
+    pairs = len(first) * (len(first) - 1)
+    counts = (np.unique_counts(values).counts for values in (first, second))
+    untied = math.prod(1 - (count * (count - 1)).sum() / pairs for count in counts)
+    return float(kendalltau(first, second).statistic) * math.sqrt(untied) if untied else 0.0
 
 
 def among(matrix: np.ndarray, images: np.ndarray) -> np.ndarray:

@@ -76,7 +76,9 @@ def _mostly(name: str, lack: str) -> Callable[[pd.DataFrame], Verdict]:
     def judge(tests: pd.DataFrame) -> Verdict:
         row, gain = tests.set_index("name").loc[name], _GAIN + name
         sees = above_zero(tests, gain).outcome == "holds"
-        return decide(row.difference_low > MOST and sees, row.difference_high < MOST, said(tests, [name, gain]))
+        more = interval(tests.set_index("name").loc[gain], "difference", " points")
+        reason = f"{said(tests, [name])}, which is {more} above the unoptimised prints"
+        return decide(row.difference_low > MOST and sees, row.difference_high < MOST, reason)
 
     return _given(judge, name, lack)
 
