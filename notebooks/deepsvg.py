@@ -40,6 +40,12 @@ def show_ablation(run):
     table = run.extra["ablation"]
     worst = table.pivot_table("worst", "suspects", "shape", "max", sort=False)
     plots.show_table(worst.round(2).add_suffix(" (px)").rename_axis(columns=None).reset_index(names="Suspects"))
+    if len(less := worst[worst.index.str.startswith("all but")].max(axis=1)):
+        alone = worst[worst.index.str.fullmatch(r"only (?!.* and ).*")].max(axis=1)
+        plots.show_text(
+            f"Of the recipes that lack one suspect, *{less.idxmin()}* does best, with {less.min():.1f} pixels. Of"
+            f" those with just one, *{alone.idxmax()}* does worst, with {alone.max():.1f}."
+        )
     first = table[table["seed"] == table["seed"].iloc[0]]
     first = first[first["suspects"].isin(["all", "only augmentation and bins", "only loose fit", "none"])]
     pictures = {shape: list(map(rendered, rows["svg"])) for shape, rows in first.groupby("shape", sort=False)}
@@ -82,6 +88,10 @@ if record:
     plots.show_text("Each model has {toy_epochs} epochs on 3,000 copies, and {seeds} seeds.".format(**record.about))
 
 # %% [markdown]
+# In the recorded run, no suspect alone makes a square squiggly. It takes augmentation together with another, such as
+# bins. Our reading is that once the copies differ, each coordinate must be worked out from the code and gets an error
+# of its own, so the corners no longer agree. The loose fit adds a bent circle, which no training can undo.
+#
 # This is our small model under DeepSVG's settings. We have not run DeepSVG itself, and the notes trained it for about
 # 500 epochs.
 #
@@ -182,7 +192,8 @@ from haidlib.study.companions import icons
 
 
 def outlined(elements):
-    return vector.read_svg(f'<svg viewBox="0 0 24 24" fill="none" stroke="black">{elements}</svg>').boxed()
+    pen = 'fill="none" stroke="black" stroke-linecap="round" stroke-linejoin="round"'
+    return vector.read_svg(f'<svg viewBox="0 0 24 24" {pen}>{elements}</svg>').boxed()
 
 
 tips = [(12 + r * math.sin(n * math.pi / 5), 12 - r * math.cos(n * math.pi / 5)) for n, r in enumerate([11, 4.2] * 5)]

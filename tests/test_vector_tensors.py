@@ -93,6 +93,13 @@ def test_a_corner_is_an_angle_under_150_degrees(angle, expected):
     assert names(vector.normalise(graphic, relative=1)) == [expected]
 
 
+@pytest.mark.parametrize(("join", "expected", "start"), [("round", "MLLZ", [9, 9]), ("miter", "MLLL", [90, 90])])
+def test_a_path_that_returns_is_closed_if_that_looks_the_same(join, expected, start):
+    pen = f'fill="none" stroke="red" stroke-linecap="round" stroke-linejoin="{join}"'
+    graphic = vector.normalise(read(f'<path d="M90 90V9H9L90 90.01" {pen}/>'), longest=math.inf)
+    assert names(graphic) == [expected] and graphic.paths[0].points[0].tolist() == start
+
+
 def test_long_segments_are_divided_evenly():
     (path,) = vector.normalise(read(square(0, 0, 100)), longest=30).paths
     assert np.diff(travelled(path.points[::3])) == pytest.approx([25] * 16)

@@ -15,6 +15,7 @@ from .schneider import directions, merged
 
 _NOTHING = 1e-4  # pixels: less than this is rounding
 _SAME_HEIGHT = 0.05  # pixels
+_SNAP = 0.1  # of the tolerance: a path's end may move so far to meet its start
 _MOST_PARTS = 1000  # of one segment, which can only be so long far outside the canvas
 
 
@@ -37,15 +38,29 @@ def normalise(
         raise ValueError("tolerance and relative cannot be negative, corner is 0 to 180, and longest is at least 1")
     graphic = graphic.boxed()
     shapes = []
-    for paths, paint in map(_clockwise, graphic.shapes):
+    for paths, paint in (_clockwise(_looped(shape, _SNAP * tolerance)) for shape in graphic.shapes):
         has_flat_ends = paint.stroke != "none" and paint.stroke_linecap != "round"
         keeps_start = bool(paint.stroke_dasharray)
         paths = tuple(path if keeps_start else _from_top_left(path) for path in map(_without_dots, paths))
         paths = tuple(
-            _divided(_simplified(path, tolerance, relative, corner, has_flat_ends), longest) for path in paths
+            _divided(_simplified(path, (1 - _SNAP) * tolerance, relative, corner, has_flat_ends), longest)
+            for path in paths
         )
         shapes.append(Shape(paths, paint))
     return replace(graphic, shapes=tuple(shapes))
+
+
+def _looped(shape: Shape, gap: float) -> Shape:
+    """Icons often return to their start without a Z. Under a round pen that looks the same as a closed path."""
+    if not shape.paint.stroke_linecap == shape.paint.stroke_linejoin == "round" or shape.paint.stroke_dasharray:
+        return shape
+    paths = (
+        path._replace(points=np.concatenate([path.points[:-1], path.points[:1]]), closed=True)
+        if len(path.straight) > 1 and math.dist(path.points[0], path.points[-1]) <= gap
+        else path
+        for path in shape.paths
+    )
+    return shape._replace(paths=tuple(paths))
 
 
 def _clockwise(shape: Shape) -> Shape:
