@@ -27,7 +27,7 @@ import pandas as pd
 
 from haidlib.study import plots
 from haidlib.study.companions import verdicts
-from haidlib.study.companions.spaces import VARIANTS
+from haidlib.study.companions.spaces import METRICS
 from haidlib.study.results import Run, recorded
 
 CEILING = "the noise ceiling"
@@ -52,7 +52,9 @@ def show_competitors(run):
 
     rows = run.rows.dropna(subset="Euclidean").groupby("level", sort=False)
     columns = {"Tau, as chosen": plots.cells(run.summary, "tau", 2)}
-    columns |= {variant: rows[variant].mean().map("{:.2f}".format) for variant in VARIANTS}
+    for metric in METRICS:
+        unweighted, weighted = (rows[name].mean().map("{:.2f}".format) for name in (metric, f"{metric}, weighted"))
+        columns[f"{metric.capitalize()} (weighted)"] = unweighted + " (" + weighted + ")"
     plots.show_by_level(columns, "Competitor", lambda level: level if isinstance(level, str) else f"{level}-D space")
     blocks = ", ".join(f"{size:.0f}" for size in rows.get_group("pixels")["setting"])
     plots.show_text(f"The pixels' blocks, as chosen in each split, have a side of {blocks}.")
@@ -77,7 +79,7 @@ if record:
     plots.show_text(f"The data are {record.about['scale']}, from {record.copy}.")
 
 # %% [markdown]
-# The post fits and scores on the same judgements. We do not:
+# The post scores its spaces on the judgements that they were fitted to. We do not:
 #
 # - **People** are split in half. All fitting uses one half's mean, and all scoring the other's. The dashed line is the
 #   noise ceiling: how well the first half's own judgements do. A space can pass it a little, by smoothing their noise.

@@ -107,11 +107,13 @@ batch_size = 64
 learning_rate = 0.006
 
 # %% tags=["plan"]
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 
 from torch import nn
 
-from haidlib.datasets.companions import digest, files
+from haidlib.datasets.companions import digest
+from haidlib.study.companions import doodles
 from haidlib.study.costs import Plan, Work
 from haidlib.study.trials import grid, predictions, run_trials
 
@@ -132,12 +134,19 @@ def rehearse(model, images):
     return model(images[:, :1]).sum()
 
 
-def found():
-    return "sketches made for the demo" if data == "demo" else f"{data}: {len(files(data, 'ndjson'))} files"
+@cache
+def count():
+    return len(doodles.read_sketches(data, per_file)[0])
 
 
-work = Work(partial(network, 345), size, batch_size, 0.75 * epochs, images=345 * per_file, loss=rehearse)
-plan = Plan([], trials, lambda trial: work, [found])
+def work(trial):
+    images = 345 * per_file  # if the data is missing
+    with suppress(OSError, ValueError):
+        images = count()
+    return Work(partial(network, 345), size, batch_size, 0.75 * epochs, images=images, loss=rehearse)
+
+
+plan = Plan([], trials, work, [lambda: f"{data}: {count():,} raw sketches"])
 
 # %% [markdown]
 # Sequence models take a sketch as offsets: the step to each point, and whether the pen lifts after it.
@@ -147,7 +156,6 @@ import numpy as np
 import pandas as pd
 
 from haidlib import vector
-from haidlib.study.companions import doodles
 from haidlib.vector import sketches
 
 raw, googles = doodles.read_sketches(data, per_file)

@@ -125,6 +125,11 @@ def test_a_space_recovers_points_from_the_order_of_their_distances():
     assert procrustes(points, spaces.space(squareform(pdist(points) ** 4), 2))[2] < 0.01
 
 
+def test_a_space_may_have_more_dimensions_than_the_judgements_need():
+    line = np.arange(16.0)[:, None]
+    assert np.isfinite(spaces.space(squareform(pdist(line)), 10)).all()
+
+
 def test_tau_counts_ties_as_neither_right_nor_wrong():
     assert spaces.tau(np.array([0, 0, 1, 1]), np.array([1, 2, 3, 4])) == pytest.approx(4 / 6)
     assert spaces.tau(np.zeros(4), np.arange(4)) == 0

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from browser import chromium, open_page
 from helpers import cairo, rmse
 from PIL import Image
-from svg_cases import CASES
+from svg_cases import CASES, square, svg
 
 from haidlib import Drawing, fit, read_image
 from haidlib.cli import main, run
@@ -56,11 +57,60 @@ def test_examples(page, photo, make_images, tmp_path, monkeypatch):
         exec(program, {"__name__": "__main__"})
 
 
-@pytest.mark.slow
-def test_your_own_images_give_a_chapter_and_a_survey(make_images, tmp_path, monkeypatch, haid_home):
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
     for name in "notebooks", "profiles", "results":
         shutil.copytree(ROOT / name, tmp_path / name)
     monkeypatch.chdir(tmp_path)
+
+
+def companion(number, *more):
+    """The page's command, at the demo's effort."""
+    return main([word.replace("cpu", "demo") for word in commands("docs/companions.md", "run")[number]] + list(more))
+
+
+@pytest.mark.slow
+def test_your_own_classes_give_prints_and_a_survey(clone, haid_home):
+    assert companion(0, "-p", "steps", "2") == 0
+    assert sorted(len(Drawing.from_svg(path)) for path in Path("prints").glob("*.svg")) == [20, 20]
+    (folder,) = Path("prints").glob("survey-*")
+    with chromium() as browser:  # its answers are made up
+        page, faults = open_page(browser, "phone")
+        page.goto((folder / "survey.html").absolute().as_uri())
+        page.get_by_role("button", name="Start").click()
+        for _ in range(2):
+            page.get_by_label("starfish").check()
+            page.get_by_role("button", name="Next").click()
+        with page.expect_download() as saving:
+            page.get_by_role("button", name="Save").click()
+        saving.value.save_as(folder / "answers/one.csv")
+    assert not faults and companion(0, "-p", "steps", "2") == 0
+    people = pd.read_csv(haid_home / "results/drawing.people.csv").set_index("level")["right"]
+    assert people.to_dict() == {"cello": 0, "starfish": 100, "all": 50}
+
+
+@pytest.mark.slow
+def test_your_own_icons_give_an_animation(clone, haid_home):
+    Path("icons").mkdir()
+    for number, name in enumerate(["first", "second", *(f"icons/a{n}" for n in range(5))]):
+        Path(f"{name}.svg").write_text(svg(square(number, 0, 50)))
+    assert companion(1, "-p", "epochs", "2") == 0
+    assert len(pd.read_csv(haid_home / "results/deepsvg.frames.csv")) == 24
+    assert set(pd.read_csv(haid_home / "results/deepsvg.examples.csv")["name"]) == {"first.svg", "second.svg"}
+
+
+@pytest.mark.slow
+def test_your_own_judgements_give_a_space(clone, make_images, haid_home):
+    make_images([f"{number}.png" for number in range(16)], "pictures")
+    pairs = [f"{first};{second};{first - second},5" for first in range(16) for second in range(first)]
+    Path("judgements.csv").write_text("\n".join(["a;b;dissimilarity", *pairs]))
+    assert companion(2) == 0
+    taus = pd.read_csv(haid_home / "results/similarity.summary.csv").set_index("level")["tau"]
+    assert taus["1"] > 0.8 > taus["pixels"] and "the noise ceiling" not in taus
+
+
+@pytest.mark.slow
+def test_your_own_images_give_a_chapter_and_a_survey(make_images, clone, haid_home):
     make_images([f"{label}/{number}.jpg" for label in ("cat", "dog") for number in range(20)], "photos")
     (classify,), (build, analyse) = (commands(page, "run") for page in ("docs/own.md", "docs/survey.md"))
     assert main(classify) == main(build) == 0

@@ -10,7 +10,7 @@ from PIL import Image
 from scipy.optimize import nnls
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import kendalltau, rankdata
-from sklearn.manifold import MDS
+from sklearn.manifold import MDS, ClassicalMDS
 
 from ..intervals import resamples
 
@@ -45,7 +45,10 @@ def splits(people: int, images: int, seed: int = 0) -> list[Split]:
 def space(dissimilarities: np.ndarray, dimensions: int) -> np.ndarray:
     """A point for each image, by nonmetric SMACOF from the classical solution."""
     ranks = squareform(rankdata(squareform(dissimilarities)))  # scikit-learn takes a zero for a missing value
-    return MDS(dimensions, metric_mds=False, metric="precomputed", init="classical_mds", n_init=1).fit_transform(ranks)
+    with np.errstate(invalid="ignore"):  # a dimension that the classical solution has no use for is not a number
+        start = np.nan_to_num(ClassicalMDS(dimensions, metric="precomputed").fit_transform(ranks))
+    smacof = MDS(dimensions, metric_mds=False, metric="precomputed", init="classical_mds", n_init=1)
+    return smacof.fit_transform(ranks, init=start)
 
 
 def block_minima(images: Sequence[Image.Image]) -> dict[int, np.ndarray]:
