@@ -27,6 +27,7 @@ def saved(tmp_path, text):
         '"01","cat","dög"\n"01",0,1.5,2\n"cat",NA,0,4\n"dög",NA,NA,0',
         ",01,cat,dög\n01,0,1,2\ncat,2,0,4\ndög,2,4,0",
         PAIRS,
+        PAIRS.replace("dissimilarity", "dissimilarity,Notes") + ",unsure",
         ",Distance,Image 1,Image 2\n0,3,cat,1\n1,4,dög,1\n2,8,dög,cat",
     ],
 )

@@ -14,6 +14,7 @@ from ...datasets.companions import files
 
 MAX_IMAGES = 2000
 _VALUE, _PERSON = {"dissimilarity", "distance"}, ("person", "participant", "subject", "rater")
+_NOTES = "note", "remark", "comment"
 _LABEL = {"image", "label", "name", "file"}
 _WIDEST_PAIRS = 8  # columns
 _BLANK = "", "-", "na", "n/a", "nan"
@@ -104,7 +105,8 @@ def _pairs(rows: Sequence[Row], heading: list[str]) -> Iterator[_Judgement]:
         [n for n, name in enumerate(heading) if name in _VALUE],
         [n for n, name in enumerate(heading) if name.startswith(_PERSON)],
     )
-    pair = [column for column, name in enumerate(heading) if name and column not in value + person]
+    pair = [column for column, name in enumerate(heading) if name and not name.startswith(_NOTES)]
+    pair = [column for column in pair if column not in value + person]
     if len(pair) != 2 or len(value) > 1 or len(person) > 1:
         raise ValueError(f"{rows[0].place}: pairs take two columns of labels, `dissimilarity`, and at most `person`")
     for place, cells in (row for row in rows if [cell.lower() for cell in row.cells] != heading):
