@@ -90,8 +90,9 @@ if record:
 #   leave out the noise of fitting.
 #
 # We use tau-a, in which a tie is neither right nor wrong; tau-b would favour the categories, which have few different
-# distances. *Pixels* is the darkest grey in each block, for every size of block. Weights are by least squares, and none
-# is negative. The categories, such as animate or face, are the data set's own labels, and are no ratings.
+# distances. That choice came after a run with tau-b, whose verdicts were the same. *Pixels* is the darkest grey in each
+# block, for every size of block. Weights are by least squares, and none is negative. The categories, such as animate or
+# face, are the data set's own labels, and are no ratings.
 #
 # ## At how many shapes?
 #

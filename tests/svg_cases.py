@@ -99,6 +99,11 @@ _BODIES = {
         '<g font-size=".5em" stroke-width="5em"><path font-size="1" d="M20 40H60" stroke="black"/></g>',
         SQUARE,
     ),
+    "a copy is no root": (
+        f'<style>:root{{--A:red}}</style><defs><g id="a" fill="var(--A)">{SQUARE}</g></defs>'
+        '<use href="#a" style="--A:black;--a:blue;transform:rotate(30)"/>',
+        SQUARE,
+    ),
     "a huge arc": ('<circle cx="-19950" cy="-59950" r="63245.553"/>', '<path d="M0 0H100V33.31L50 50L0 66.64Z"/>'),
     "a short last line": (
         '<path d="M20 40H60l.1.05" stroke="black" stroke-width="40" fill="none"/>',

@@ -2,12 +2,16 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
+from helpers import hear_ctrl_c
 
 from haidlib.cli import main
 from haidlib.datasets import export, import_svgs
@@ -124,6 +128,34 @@ def test_notebooks_at_once_share_their_cores_stores_and_trials(project, haid_hom
         (project / f"notebooks/{name}.py").write_text(SHARING)
     assert main(["run", "--profile", "cpu", "--jobs", "2", "a", "b"]) == 0
     assert (haid_home / "calls").read_text() == "3 "
+
+
+ENDLESS = """
+# %%
+import os, time
+from haidlib.home import home
+from haidlib.study.trials import grid, run_trials
+
+def wait(name, seed):
+    (home() / f"{os.getpid()}.pid").touch()
+    time.sleep(600)
+
+run_trials(wait, grid(name=[os.getpid()], seed=[0, 1]), workers=2)
+"""
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_all_notebooks_and_their_workers(project, haid_home):
+    for name in "abc":
+        (project / f"notebooks/{name}.py").write_text(ENDLESS)
+    command = [sys.executable, "-m", "haidlib", "run", "--profile", "cpu", "--jobs", "2", *"abc"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
+        while len(list(haid_home.glob("*.pid"))) < 4 and process.poll() is None:
+            time.sleep(0.1)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130 and "failed" not in process.stderr.read()
+    assert all(one.status() == psutil.STATUS_ZOMBIE for one in psutil.wait_procs(family, 2)[1])
 
 
 @pytest.mark.parametrize("profile", ["demo", "cpu", "gpu", "paper"])

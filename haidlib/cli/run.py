@@ -2,9 +2,13 @@
 
 import argparse
 import sys
+import threading
 import time
+from concurrent.futures import wait
 
 from .options import add_scheduler_option
+
+_SUMMARIES = "index", "runs"  # they read what the others record
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +38,7 @@ def main(options: argparse.Namespace) -> int:
     """Run each notebook. The status is 1 if any failed."""
     from ..parallel import cores, threads
     from ..primitive.limits import whole_number
-    from ..study.notebooks import Job, NotebookError, execute, plan, planned
+    from ..study.notebooks import Job, NotebookError, execute, kill_kernels, plan, planned
 
     jobs = plan(options.profile, options.notebooks, dict(options.parameter))
     if options.dry_run:
@@ -45,16 +49,28 @@ def main(options: argparse.Namespace) -> int:
     usual = min(cores(), 4) if options.profile == "demo" and not options.parameter else 1
     among = min(len(jobs), whole_number("--jobs", usual if options.jobs is None else options.jobs, 1, 1000))
 
+    stopping = threading.Event()
+
     def succeeds(job: Job) -> bool:
         print(f"running {job.name} with the {options.profile} profile\n", end="", flush=True)
         start = time.monotonic()
         try:
             page = execute(job, options.profile if options.record else None, options.scheduler, among)
         except NotebookError as error:
-            print(f"haid run: {error}", file=sys.stderr)
+            if not stopping.is_set():
+                print(f"haid run: {error}", file=sys.stderr)
             return False
         print(f"wrote {page} after {time.monotonic() - start:.0f} s\n", end="", flush=True)
         return True
 
+    first = [job for job in jobs if among > 1 and job.name not in _SUMMARIES]
     with threads(max(among, 1)) as pool:
-        return 0 if all(list((pool.map if among > 1 else map)(succeeds, jobs))) else 1
+        running = [pool.submit(succeeds, job) for job in first]
+        try:
+            done = [one.result() for one in running]
+        except BaseException:
+            stopping.set()
+            while wait([one for one in running if not one.cancel()], timeout=0.1).not_done:
+                kill_kernels()
+            raise
+    return 0 if all(done + [succeeds(job) for job in jobs if job not in first]) else 1

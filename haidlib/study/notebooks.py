@@ -1,11 +1,13 @@
 """Executing notebooks with a profile's parameters."""
 
+import asyncio
 import os
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 import jupytext
 import nbformat
@@ -24,6 +26,7 @@ from .project import LEFT_OUT, root
 from .results import OUTPUT
 
 _UNFOLDED_LINES = 10
+_managers: WeakSet[AsyncKernelManager] = WeakSet()
 _KERNEL = Config(KernelManager={"transport_encryption": "auto"})
 
 
@@ -84,7 +87,9 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
     with tempfile.TemporaryDirectory() as scratch:
         executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
         variables = {OUTPUT: str(tables)} | ({SCHEDULER: scheduler} if scheduler else {})
-        variables |= dict.fromkeys([CORES, "OMP_NUM_THREADS"] if among > 1 else [], str(max(1, cores() // among)))
+        if among > 1:
+            share = str(max(1, cores() // among))
+            variables |= {CORES: share, "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", share)}
         try:
             done = papermill.execute_notebook(
                 job.notebook,
@@ -116,8 +121,16 @@ def _manager(variables: Mapping[str, str]) -> type:
     class Manager(AsyncKernelManager):
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             await super().start_kernel(env={**os.environ, **variables}, **options)
+            _managers.add(self)
 
     return Manager
+
+
+def kill_kernels() -> None:
+    """End every running notebook's kernel, with its workers. Ctrl-C reaches none that another thread runs."""
+    for manager in list(_managers):
+        if manager.provisioner:
+            asyncio.run(manager.provisioner.kill())
 
 
 def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -32,7 +32,7 @@ class Clips:
         area = _placed(area, matrix).buffer(self.slack)
         seen = (painted(shape) & self.canvas for shape in shapes)
         if not area.covers(self.canvas) and not all(paint.is_empty or area.covers(paint) for paint in seen):
-            raise ValueError(f"{what} cuts off some paint, and clipping cannot be represented")
+            raise ValueError(f"{what} may cut off some paint, and clipping cannot be represented")
 
     def _kept(self, clip: Element, measures: Measures) -> shapely.Geometry:
         """An area that a clip is sure to leave as it is."""
@@ -42,13 +42,15 @@ class Clips:
         return shapely.union_all([shapely.Polygon(), *(part for part in parts if part.is_valid)])
 
     def _parts(self, elements: Iterable[Element], outer: Context) -> Iterator[shapely.Geometry]:
-        for one in (one for one in elements if one.get("display") != "none" and "clip-path" not in one.attrib):
+        for one in (
+            one for one in elements if one.get("display", "").lower() != "none" and "clip-path" not in one.attrib
+        ):
             matrix, style, measures = context = outer.entered(one)
             if one.tag == "use":
                 shifted = matrix.translate(*(measures.read(one.attrib, name) for name in "xy"))
                 plain = [used for used in self.document.used(one) if used.tag in SHAPES]
                 yield from self._parts(plain, context._replace(matrix=shifted))
-            elif one.tag in SHAPES and style.get("visibility") != "hidden":
+            elif one.tag in SHAPES and style.get("visibility") not in ("hidden", "collapse"):
                 rings = list(map(flattened, outline(one.tag, one.attrib, measures)))
                 if len(rings) == 1 and len(rings[0]) > 2:
                     yield _placed(shapely.Polygon(rings[0]), matrix)

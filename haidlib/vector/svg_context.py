@@ -35,7 +35,7 @@ class Context(NamedTuple):
         for name in _INHERITED & own.keys():
             value = own[name]
             if variable := _VARIABLE.fullmatch(value):
-                value = style.get(variable[1].lower(), variable[2] or "inherit").strip()
+                value = style.get(variable[1], variable[2] or "inherit").strip()
             if value.endswith("em") and name.startswith("stroke"):  # of this element's font, and not of a child's
                 value = " ".join(map(str, values.lengths(value, None, measures.font_size)))
             if value == "initial":

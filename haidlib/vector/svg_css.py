@@ -32,18 +32,30 @@ def _declarations(content: Any) -> list[_Declaration]:
     for one in tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True):
         if one.type == "declaration":
             name, value = one.lower_name.removeprefix("-webkit-"), tinycss2.serialize(one.value).strip()
-            if not (value.startswith("color(") and found and found[-1].name == name):  # Figma gives sRGB first
+            name = one.name if name.startswith("--") else name
+            is_second_colour = value.startswith("color(") and found and found[-1].name == name  # Figma gives sRGB first
+            if not is_second_colour and not any(map(_lacks_unit, one.value)):
                 found.append(_Declaration(one.important, name, value))
         elif one.type != "error":
             raise ValueError("it has nested CSS rules")
     return found
 
 
+def _lacks_unit(token: Any) -> bool:
+    """In CSS, unlike in an attribute, that voids a transform."""
+    is_move = token.type == "function" and token.lower_name.startswith(("translate", "rotate", "skew"))
+    return (
+        is_move
+        and token.lower_name != "rotate3d"
+        and any(one.type == "number" and one.value for one in token.arguments)
+    )
+
+
 _inline = lru_cache(1024)(_declarations)
 
 
 def _rules(sheets: Iterable[Element]) -> Iterator[Any]:
-    for sheet in sheets:
+    for sheet in (sheet for sheet in sheets if sheet.get("type", "").lower() in ("", "text/css")):
         if sheet.get("media", "all") not in ("all", "screen", ""):
             raise ValueError("it has a <style> for some media only")
         for rule in tinycss2.parse_stylesheet("".join(sheet.itertext()), skip_comments=True, skip_whitespace=True):
@@ -86,8 +98,10 @@ def apply(top: Element, rules: cssselect2.Matcher | None, is_root: bool) -> None
     """Give each element of a tree the values that win the cascade."""
     matched = {}
     if rules:
+        (holder := Element("")).append(top)  # so that a copy is no :root
         matched = {
-            one.etree_element: rules.match(one) for one in cssselect2.ElementWrapper.from_xml_root(top).iter_subtree()
+            one.etree_element: rules.match(one)
+            for one in cssselect2.ElementWrapper.from_xml_root(top if is_root else holder).iter_subtree()
         }
     for element in top.iter():
         said = [one for *_, pseudo, some in matched.get(element, ()) if not pseudo for one in some]

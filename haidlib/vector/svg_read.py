@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _UNSEEN = {FOREIGN, "defs", "symbol", "style", "script", "title", "desc", "metadata", "view", "font", "font-face"}
 _UNSEEN |= {"linearGradient", "radialGradient", "pattern", "clipPath", "mask", "marker", "filter", "color-profile"}
 _REFUSED = {"mask", "mask-image", "filter", "mix-blend-mode", "animation", "animation-name", "offset-path"}
-_REFUSED |= {"rotate", "scale", "translate", "systemLanguage", "background-image", "padding", "border"}
+_REFUSED |= {"rotate", "scale", "translate", "systemLanguage", "background-image", "all", "padding", "border"}
 _HARMLESS = "none", "normal", "0", "0px"
 _NO_CANVAS = Measures(300, 150)  # as a browser assumes
 _SLACK = 0.05 / BOX  # of the canvas, by which paint may cross a clip
