@@ -26,6 +26,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 
 from haidlib.study import plots
+from haidlib.study.claims import drawings
 from haidlib.study.companions import verdicts
 from haidlib.study.companions.spaces import METRICS
 from haidlib.study.results import Run, recorded
@@ -39,7 +40,7 @@ def show_verdicts(run, setting):
 
 
 def show_competitors(run):
-    spaces = run.summary[[not isinstance(level, str) for level in run.summary["level"]]]
+    spaces = drawings(run.summary)  # the rows whose level is a number
     others, best = run.summary.drop(spaces.index), spaces.loc[spaces["tau"].idxmax()]
     title = f"Spaces reach a tau of {best.tau:.2f}, with {best.level} dimensions"
     axis = plots.plot_levels({"similarity spaces": spaces}, "tau", "Kendall's tau, with 95% intervals", title)

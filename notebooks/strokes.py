@@ -167,19 +167,13 @@ assert all(map(np.array_equal, sketches.from_offsets(offsets), simple[raw[0].key
 plots.show_table(pd.DataFrame(offsets[:5].astype(int), columns=["step in x", "step in y", "pen lifts"]))
 
 # %%
-import shapely
-
+from haidlib.vector.normalising import fewer_corners
 from haidlib.vector.sketches import ranked, resampled
-
-
-def by_segment(stroke):
-    return shapely.get_coordinates(shapely.LineString(resampled(stroke)).simplify(2, preserve_topology=False))
-
 
 METHODS = {
     "Ours": lambda stroke: ranked(resampled(stroke), 2)[0].round(),
     "Halves rounded up, not to even": lambda stroke: np.floor(ranked(resampled(stroke), 2)[0] + 0.5),
-    "Distance to the chord, not to its endless line": lambda stroke: by_segment(stroke).round(),
+    "Distance to the chord, not to its endless line": lambda stroke: fewer_corners(resampled(stroke), 2).round(),
     "Rounded before simplifying": lambda stroke: ranked(resampled(stroke).round(), 2)[0],
     "Not resampled": lambda stroke: ranked(stroke, 2)[0].round(),
 }

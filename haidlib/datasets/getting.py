@@ -57,24 +57,25 @@ def get(name: str, copy: Path | None = None, lists: Path | None = None) -> Image
     """Make a named data set available, and return its images. `lists` holds miniImageNet's three CSV files."""
     if lists and not (name == "miniimagenet" and copy):
         raise ValueError("--lists goes with `haid data miniimagenet --from FOLDER`")
-    if copy:
-        _link(name, copy.expanduser().resolve(), lists)
-    elif not place(name).exists():
-        _download(name)
+    _provide(name, copy, lists)
     return find(name)
 
 
 def get_companion(name: str, copy: Path | None = None) -> list[Path]:
     """Make a companion study's data available, and return its files."""
-    if name == "objects92":
-        if not place(name).exists():
-            folder = copy.expanduser() if copy else _fetch(name, "--from FOLDER")[0].parent
-            write_images(place(name), companions.objects92(folder))
-    elif copy:
-        _link(name, copy.expanduser().resolve(), None)
+    if name != "objects92":
+        _provide(name, copy, None)
+    elif not place(name).exists():
+        folder = copy.expanduser() if copy else _fetch(name, "--from FOLDER")[0].parent
+        write_images(place(name), companions.objects92(folder))
+    return companions.files(name, companions.KINDS[name])
+
+
+def _provide(name: str, copy: Path | None, lists: Path | None) -> None:
+    if copy:
+        _link(name, copy.expanduser().resolve(), lists)
     elif not place(name).exists():
         _download(name)
-    return companions.files(name, companions.KINDS[name])
 
 
 def _download(name: str) -> None:

@@ -64,12 +64,9 @@ def _looped(shape: Shape, gap: float) -> Shape:
 
 
 def _clockwise(shape: Shape) -> Shape:
-    paths, paint = (
-        [path.reversed()._replace(erases=False) if path.erases else path for path in shape.paths],
-        shape.paint,
-    )
-    if paint.stroke_dasharray:
+    if (paint := shape.paint).stroke_dasharray:
         return shape
+    paths = [path.reversed()._replace(erases=False) if path.erases else path for path in shape.paths]
     if paint.stroke == "none":  # a fill closes a path anyway
         paths = list(map(_closed, paths))
     rings = list(map(flattened, paths))
@@ -142,13 +139,13 @@ def _simplified(path: Path, tolerance: float, relative: float, corner: float, ha
         if len(run) > 1:
             corners = np.concatenate([run[0, :1], run[:, 3]])
             allowed = min(tolerance, relative * np.ptp(corners, axis=0).max())
-            run = lines(_fewer_corners(corners, allowed)) if straight[start] else merged(run, allowed)
+            run = lines(fewer_corners(corners, allowed)) if straight[start] else merged(run, allowed)
         runs.append(run)
         kinds += [straight[start]] * len(run)
     return path.with_segments(np.concatenate(runs), kinds)
 
 
-def _fewer_corners(corners: np.ndarray, tolerance: float) -> np.ndarray:
+def fewer_corners(corners: np.ndarray, tolerance: float) -> np.ndarray:
     """Ramer, Douglas and Peucker's choice from a polyline's points, by GEOS."""
     return shapely.get_coordinates(shapely.simplify(shapely.linestrings(corners), tolerance, preserve_topology=False))
 

@@ -45,12 +45,12 @@ class Clips:
         for one in (
             one for one in elements if one.get("display", "").lower() != "none" and "clip-path" not in one.attrib
         ):
-            matrix, style, measures = context = outer.entered(one)
+            matrix, _, measures = context = outer.entered(one)
             if one.tag == "use":
                 shifted = matrix.translate(*(measures.read(one.attrib, name) for name in "xy"))
                 plain = [used for used in self.document.used(one) if used.tag in SHAPES]
                 yield from self._parts(plain, context._replace(matrix=shifted))
-            elif one.tag in SHAPES and style.get("visibility") not in ("hidden", "collapse"):
+            elif one.tag in SHAPES and not context.is_hidden:
                 rings = list(map(flattened, outline(one.tag, one.attrib, measures)))
                 if len(rings) == 1 and len(rings[0]) > 2:
                     yield _placed(shapely.Polygon(rings[0]), matrix)

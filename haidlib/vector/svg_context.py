@@ -26,6 +26,11 @@ class Context(NamedTuple):
     style: Mapping[str, str]
     measures: Measures
 
+    @property
+    def is_hidden(self) -> bool:
+        """Whether a shape here is not shown."""
+        return self.style.get("visibility", "").lower() in ("hidden", "collapse")
+
     def entered(self, element: Element) -> "Context":
         """With an element's own properties and transform."""
         own, measures = element.attrib, self.measures

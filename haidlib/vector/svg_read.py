@@ -140,7 +140,7 @@ class _Reader:
 
     def _shape(self, element: Element, context: Context) -> list[Shape]:
         matrix, style, measures = context
-        if style.get("visibility", "visible").lower() in ("hidden", "collapse"):
+        if context.is_hidden:
             return []
         for name in "fill", "stroke", *(() if element.tag in ("rect", "circle", "ellipse") else MARKERS):
             if style.get(name, "").startswith("url("):
@@ -197,12 +197,10 @@ def _bounds(shapes: list[Shape]) -> list[float]:
 
 def _faded(shapes: list[Shape], opacity: float) -> list[Shape]:
     """Shapes as one translucent layer, so that they do not show through each other."""
-    inner = list(layers(shapes))
+    inner, paints = list(layers(shapes)), [shape.paint for shape in shapes]
     if len(inner) == 1:
-        opacity, paints = opacity * shapes[0].paint.opacity, [shape.paint for shape in shapes]
-    elif all(layer[0].paint.opacity == 1 for layer in inner):
-        paints = [shape.paint for shape in shapes]
-    else:
+        opacity *= paints[0].opacity
+    elif any(layer[0].paint.opacity != 1 for layer in inner):
         raise ValueError("a group with an opacity holds another such group beside other shapes")
     if len(paints) == 1 and "none" in (paints[0].fill, paints[0].stroke):  # one colour needs no layer
         name = "stroke_opacity" if paints[0].fill == "none" else "fill_opacity"

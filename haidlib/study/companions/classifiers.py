@@ -35,12 +35,18 @@ def labels() -> list[Label]:
     return [Label(n, info.index_to_label_name(n), info.index_to_description(n).split(", ")) for n in range(CLASSES)]
 
 
-def label(name: str) -> Label:
-    """A class by its WordNet code, or by any of its names that is its alone."""
+@cache
+def _by_spelling() -> dict[str, list[Label]]:
     known: dict[str, list[Label]] = {}
     for one in labels():
         for spelling in {one.wordnet, *map(str.lower, one.names)}:
             known.setdefault(spelling, []).append(one)
+    return known
+
+
+def label(name: str) -> Label:
+    """A class by its WordNet code, or by any of its names that is its alone."""
+    known = _by_spelling()
     check_name("ImageNet class", word := " ".join(name.lower().replace("_", " ").split()), known)
     if len(known[word]) > 1:
         choices = " or ".join(f"{one.wordnet} ({', '.join(one.names)})" for one in known[word])

@@ -61,4 +61,5 @@ def _divided(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
     """Those to compare with, and the rest. Without splits, half and half."""
     held = [one for one in samples if Path(one.path).name.startswith(_IMAGENET_VALIDATION)]
     held = held or [one for one in samples if one.split != "train"] or samples[::2]
-    return held, [one for one in samples if one not in held]
+    taken = set(held)
+    return held, [one for one in samples if one not in taken]

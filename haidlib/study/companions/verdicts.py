@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..beyond.verdicts import ACCURACY_MARGIN, above_zero, differences, said, within
-from ..claims import Verdict, decide, interval
+from ..claims import Verdict, decide, drawings, interval
 from ..intervals import student_means
 
 EXACT = 1.0  # pixels of 256
@@ -118,7 +118,7 @@ def enough_shapes(levels: pd.DataFrame) -> Verdict:
     It fails if the gap at the top level is clearly above that. As a control, the gap at the lowest must be clearly
     above zero.
     """
-    drawn = levels[levels["level"] != "raster"]
+    drawn = drawings(levels)
     enough = drawn[(drawn["gap_high"] < TAU_MARGIN)[::-1].cummin()[::-1]]
     row, sees = (enough.iloc[0] if len(enough) else drawn.iloc[-1]), drawn["gap_low"].iloc[0] > 0
     reason = f"{'from' if len(enough) else 'at'} {row.level:,} shapes, the originals lead by"
