@@ -72,7 +72,7 @@ show_verdicts(record, "In the recorded run")
 #
 # Five things in DeepSVG's paper and released code could bend a line:
 #
-# - **Augmentation.** Its loader scales each icon by 0.6 to 0.8 and moves it by up to 27 pixels, so the copies differ.
+# - **Augmentation.** Its code scales each icon by 0.6 to 0.8 and moves it by up to 27 pixels, so the copies differ.
 # - **Bins.** Each coordinate is a separate choice among whole pixels, whose loss is blind to how near a miss is.
 # - **A loose fit.** Simplifying moves the curves before training, and subdivides them. Ours here may move them by 3.4
 #   pixels, which bends the circle without any model.
@@ -99,12 +99,12 @@ if record:
 #
 # Icons whose names start with the same word are a family, and stay in one split. That keeps most near copies together,
 # though parts such as a frame recur everywhere. The mean distance is the Chamfer distance between the lines, in pixels
-# of 256. Each test family counts once, and the intervals resample families. The six examples are our own.
+# of 256. Each test family counts once. The six examples are our own.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Six icons, and their recorded reconstructions by both models"}}
 if record:
     show_icons(record)
-    plots.show_scale(record, {"Both models": record.about})
+    plots.show_scale(record, {"Both models": record.about}, "families")
     plots.show_text(
         "The test icons are of {families} families. Left out of the data: {left_out}.".format(**record.about)
     )

@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Can classifiers draw?
 #
-# So far every drawing has copied a photograph. In *Shared Visual Abstractions* (Tom White, 2019) there is none: a few
+# Our other drawings all copy a photograph. In *Shared Visual Abstractions* (Tom White, 2019) there is none: a few
 # strokes in a few inks are moved at random until ImageNet classifiers see a class. The paper reports that other
 # networks see it too, at times more strongly than in any photograph, and that twelve people all picked the right word.
 #
@@ -88,7 +88,7 @@ def show_ranks(run):
     named = (after[run.about["judges"]] <= 5).any(axis=1).groupby("Class", sort=False).any()
     scores = run.rows["score"].groupby(run.rows["target"].map(dict(zip(table["target"], table["Class"], strict=True))))
     for name in named.index[~named]:
-        own = f"Its own ensemble gives the best one {np.exp(scores.max()[name]):.1%}."
+        own = f"Its own ensemble gives the best one about {np.exp(scores.max()[name]):.1%}."
         plots.show_text(f"**{name}** is a failure: no judge has it in the top five for any print. {own}")
     if "outscored" in after:
         plots.show_text(f"Prints that outscore every photograph: {(after['outscored'] == 100).sum()} of {len(after)}.")
@@ -117,7 +117,9 @@ def show_amplification(run):
 plots.use_theme()
 record = recorded("drawing")
 show_verdicts(record, "In the recorded run")
-plots.show_verdict(("not run", "we have no participants"), "**People pick the right word.** For this claim")
+asked = record and "people" in record.extra
+of_people = verdicts.people_agree(record.extra["people"]) if asked else ("not run", "we have no participants")
+plots.show_verdict(of_people, "**People pick the right word.** For this claim")
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded prints of each class, and their unoptimised starts"}}
 if record:

@@ -38,7 +38,7 @@ plots.show_table(pd.DataFrame(runs))
 
 # %% [markdown]
 # Our machines could not reach the publishers of the data sets, so we read the public copies that the table names. A
-# digest covers the images' names and contents.
+# digest covers the data's contents.
 #
 # ## What never ran
 

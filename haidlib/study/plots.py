@@ -86,7 +86,7 @@ def show_by_level(columns: Mapping[str, pd.Series], heading: str = "Level", name
     show_table(table.rename(index=name).reset_index(names=heading))
 
 
-def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> None:
+def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]], resampled: str = "images") -> None:
     """Tabulate the data and settings of a recorded run's parts, and say what it took."""
     rows = []
     for name, about in parts.items():
@@ -98,7 +98,7 @@ def show_scale(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> None:
     show_text(f"Its trials took {run.rows['seconds'].sum() / 3600:.1f} hours on {run.rows['device'].iloc[0]}.")
     if any("seeds" in about for about in parts.values()):
         noise = "With few seeds they understate the noise of training, and with one they leave it out"
-        show_text(f"Intervals resample test images and seeds. {noise}.")
+        show_text(f"Intervals resample test {resampled} and seeds. {noise}.")
 
 
 def show_accuracy(summary: pd.DataFrame, paper: Mapping[Level, float] | None = None, by: str = "effort") -> None:
