@@ -32,7 +32,7 @@ def check_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A new file, which takes the place of `path` once the block has succeeded."""
     check_writable(path)
     path = Path(os.path.realpath(path))

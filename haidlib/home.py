@@ -12,6 +12,6 @@ def home() -> Path:
     return Path(os.environ.get("HAID_HOME") or platformdirs.user_cache_dir("haid")).expanduser().absolute()
 
 
-def turn(name: str) -> BaseFileLock:
+def lock(name: str) -> BaseFileLock:
     """A lock on something there. Of two notebooks that need it made, one waits for the other."""
     return FileLock(home() / "locks" / name)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from tqdm import tqdm
 
-from ..files import replacing
+from ..files import atomic_write
 from ..folders import image_paths
 from ..parallel import in_order
 from ..primitive.drawing import Drawing
@@ -108,7 +108,7 @@ def _write_all(size: int | None, files: dict[Path, Drawing]) -> int:
         write(drawing, content := io.BytesIO(), path.suffix, size)
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as file:
+            with atomic_write(path) as file:
                 file.write(content.getvalue())
         elif path.read_bytes() != content.getvalue():
             raise FileExistsError(f"{path} holds something else; export to a new folder")

@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pyarrow as pa
 
-from ..files import replacing
+from ..files import atomic_write
 from ..primitive.drawing import Drawing
 from ..primitive.kinds import SHAPE
 from .layout import Sample
@@ -88,7 +88,7 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         """Replace the store's manifest."""
-        with replacing(folder / MANIFEST) as file:
+        with atomic_write(folder / MANIFEST) as file:
             file.write(json.dumps({"format": self.format} | asdict(self), indent=1).encode())
 
 
@@ -141,7 +141,7 @@ def write_shard(path: Path, table: pa.Table) -> Seal:
     with pa.ipc.new_file(sink, table.schema) as writer:
         writer.write_table(table.combine_chunks())
     content = sink.getvalue()
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         file.write(content)
     drawings = pa.ipc.open_file(content).get_batch(0)["drawing"].buffers()[-1]
     start = drawings.address - content.address

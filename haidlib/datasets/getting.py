@@ -10,11 +10,11 @@ from urllib.error import URLError
 
 from PIL import Image
 
-from ..files import replacing
+from ..files import atomic_write
 from ..home import home
 from . import companions, miniimagenet
 from .layout import Images
-from .sources import TITLES, appearing, find, place, read, selection, write_images
+from .sources import TITLES, atomic_directory, find, place, read, selection, write_images
 
 _LISTS = "https://raw.githubusercontent.com/yaoyao-liu/mini-imagenet-tools/870196f97fbe588102b123c7e0364cdd3128fa1a"
 _CALTECH = "https://data.caltech.edu/records"
@@ -87,7 +87,7 @@ def _download(name: str) -> None:
     from torchvision.datasets.utils import extract_archive
 
     archives = _fetch(name, "--from FOLDER")
-    with appearing(place(name)) as folder:
+    with atomic_directory(place(name)) as folder:
         for archive in archives:
             extract_archive(archive, folder)
         for inner in folder.glob("caltech-101/101_ObjectCategories.tar.gz"):
@@ -142,7 +142,7 @@ def _link(name: str, copy: Path, lists: Path | None) -> None:
     if link.is_symlink():
         link.unlink()
     if selected:
-        with replacing(selection(name)) as file:
+        with atomic_write(selection(name)) as file:
             file.write(json.dumps(selected).encode())
     if not link.exists():
         link.symlink_to(copy, target_is_directory=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 
 from ..folders import image_paths
-from ..home import home, turn
+from ..home import home, lock
 from .demo import DEMOS
 from .layout import ImageFolder, Images, Sample
 
@@ -63,7 +63,7 @@ def image_folder(data: str | PathLike[str]) -> Path:
         return Path(data).expanduser().absolute()
     name = str(data)
     if name in DEMOS and not place(name).exists():
-        with turn(name):
+        with lock(name):
             if not place(name).exists():
                 write_images(place(name), DEMOS[name]())
     if not place(name).exists():
@@ -102,7 +102,7 @@ def _caltech(name: str, root: Path) -> Images:
 
 
 @contextmanager
-def appearing(folder: Path) -> Iterator[Path]:
+def atomic_directory(folder: Path) -> Iterator[Path]:
     """An empty folder, which becomes `folder` once the block has succeeded."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
@@ -115,7 +115,7 @@ def appearing(folder: Path) -> Iterator[Path]:
 
 def write_images(folder: Path, images: Iterable[tuple[str, Image.Image | str]]) -> None:
     """Write images, and any texts that go with them, under their paths. The folder appears whole or not at all."""
-    with appearing(folder) as scratch:
+    with atomic_directory(folder) as scratch:
         for path, image in images:
             (scratch / path).parent.mkdir(parents=True, exist_ok=True)
             (scratch / path).write_text(image, "utf-8") if isinstance(image, str) else image.save(scratch / path)

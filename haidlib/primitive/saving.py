@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageChops
 
-from ..files import replacing
+from ..files import atomic_write
 
 if TYPE_CHECKING:
     from .drawing import Drawing
@@ -28,7 +28,7 @@ def file_type(path: Path) -> str:
 def save(drawing: "Drawing", path: Path, size: int | None) -> None:
     """Write a drawing in the format that the path names."""
     suffix = file_type(path)
-    with replacing(path) as file:
+    with atomic_write(path) as file:
         write(drawing, file, suffix, size)
 
 
@@ -50,7 +50,7 @@ def save_frames(drawing: "Drawing", paths: dict[int, Path], size: int | None) ->
             save(drawing[:level], path, size)
         return
     for path, pixels in zip(paths.values(), drawing.frames(list(paths), size), strict=True):
-        with replacing(path) as file:
+        with atomic_write(path) as file:
             Image.fromarray(pixels).save(file, **_STILLS[suffix])
 
 

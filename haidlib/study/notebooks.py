@@ -18,7 +18,7 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from ..cluster import SCHEDULER
-from ..files import replacing
+from ..files import atomic_write
 from ..home import home
 from ..parallel import CORES, cores
 from .parameters import check_name, defaults, typed
@@ -152,6 +152,6 @@ def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
 
 def _copy(source: Path, target: Path) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(target) as file:
+    with atomic_write(target) as file:
         file.write(source.read_bytes())
     return target

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..datasets.demo import DEMOS
-from ..files import replacing
+from ..files import atomic_write
 from ..home import home
 from .frames import read_csv, to_csv
 from .project import root
@@ -51,7 +51,7 @@ class Run:
         }
         files |= {f"{name}.csv": to_csv(table, float_format="%.6g") for name, table in self.extra.items()}
         for suffix, content in (files | {f"{name}.jpg": jpeg for name, jpeg in self.figures.items()}).items():
-            with replacing(folder / f"{self.notebook}.{suffix}") as file:
+            with atomic_write(folder / f"{self.notebook}.{suffix}") as file:
                 file.write(content)
 
 

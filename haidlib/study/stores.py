@@ -21,7 +21,7 @@ from ..datasets.format import MANIFEST, Manifest
 from ..datasets.layout import Images, Sample
 from ..datasets.sources import SIZES, find, image_folder
 from ..datasets.splits import image_lot, lot, split_settings
-from ..home import home, turn
+from ..home import home, lock
 from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
 from .project import LEFT_OUT
@@ -76,7 +76,7 @@ def drawn(
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
     scheduler = os.environ.get(SCHEDULER)
-    with turn(folder.name):
+    with lock(folder.name):
         store = build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
     for path, problem in store.manifest.left_out.items():
         print(f"{LEFT_OUT}{path!r}: {problem}", file=sys.stderr)

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from ..files import replacing
+from ..files import atomic_write
 from .hardware import autocast, device
 from .parameters import check_name
 from .pictures import Pictures
@@ -108,7 +108,7 @@ def train(
         if validate and (score := validate()) > state["score"]:
             state |= {"score": score, "best": deepcopy(model.state_dict())}
         if checkpoint:
-            with replacing(checkpoint) as file:
+            with atomic_write(checkpoint) as file:
                 torch.save(state | _snapshot(model, stepper), file)
     if state["best"]:
         model.load_state_dict(state["best"])

@@ -24,7 +24,7 @@ import torch
 from filelock import FileLock
 
 from ..cluster import SCHEDULER, connected
-from ..files import replacing
+from ..files import atomic_write
 from ..home import home
 from ..parallel import cores, in_order
 from .fingerprint import fingerprint
@@ -98,7 +98,7 @@ def by_seed(rows: pd.DataFrame, by: str | list[str]) -> dict[Any, list[str]]:
 def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
     """Keep a model's weights with the running trial. Outside a trial, do nothing."""
     if checkpoint := next_checkpoint():
-        with replacing(checkpoint.with_name("weights.pt")) as file:
+        with atomic_write(checkpoint.with_name("weights.pt")) as file:
             torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
 
 
@@ -170,9 +170,9 @@ def _run_alone(function: Callable, commit: str, threads: int | None, folder: Pat
     arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
     row = call | {name: value for name, value in result.items() if name not in arrays}
     row |= {"seconds": seconds, "device": row.get("device") or device_name(), "commit": commit, "trial": folder.name}
-    with replacing(folder / "predictions.npz") as file:
+    with atomic_write(folder / "predictions.npz") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
-    with replacing(folder / "row.json") as file:
+    with atomic_write(folder / "row.json") as file:
         file.write(json.dumps(row, default=_plain).encode())
     for checkpoint in folder.glob("checkpoint-*.pt"):
         checkpoint.unlink()

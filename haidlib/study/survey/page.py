@@ -13,7 +13,7 @@ import pandas as pd
 from PIL import Image
 
 from ...csv_files import escaped, read_records
-from ...files import replacing
+from ...files import atomic_write
 from ..frames import to_csv
 
 PAGE, KEY, ANSWERS = "survey.html", "key.csv", "answers"
@@ -85,9 +85,9 @@ class Survey(NamedTuple):
                 raise FileExistsError(f"{folder} holds another survey: name a new folder, or set build to false")
         else:
             (folder / ANSWERS).mkdir(parents=True, exist_ok=True)
-            with replacing(folder / KEY) as file:
+            with atomic_write(folder / KEY) as file:
                 file.write(to_csv(key))
-        with replacing(folder / PAGE) as file:
+        with atomic_write(folder / PAGE) as file:
             file.write(page.encode())
 
 
