@@ -45,13 +45,13 @@ def read_image(source: Source, background: Colour = "white") -> np.ndarray:
 
 
 def open_image(source: Source, background: Colour = "white") -> Image.Image:
-    """`read_image`, as a Pillow image in RGB."""
+    """`read_image`, as a Pillow image in RGB. It has no metadata, so reading it again changes nothing."""
     if isinstance(source, np.ndarray):
         return _as_shown(_from_array(source), background)
     if isinstance(source, Image.Image):
         _check_size(*source.size)
         source.load()
-        return _upright(_as_shown(source, background), source)
+        return _without_metadata(_upright(_as_shown(source, background), source), source)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
         raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
     try:
@@ -126,6 +126,14 @@ def _upright(image: Image.Image, source: Image.Image) -> Image.Image:
     """`ImageOps.exif_transpose` also rewrites the metadata, and fails on flaws that a viewer ignores."""
     with suppress(SyntaxError, KeyError, OSError, ValueError, struct.error):
         return image.transpose(_TURNS[source.getexif()[ExifTags.Base.Orientation]])
+    return image
+
+
+def _without_metadata(image: Image.Image, source: Image.Image) -> Image.Image:
+    """Pillow hands the orientation and the colour profile on to derived images, where they would apply again."""
+    if image is source and (source.info or source.format):
+        image = source.copy()
+    image.info = {}
     return image
 
 
