@@ -11,6 +11,8 @@ from typing import NamedTuple
 MAX_BYTES = 200_000_000
 _DELIMITERS = "\t;,"  # in a tie the earlier wins, since commas may be decimal
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_MISSING = re.compile(r"[-\u2013\u2014.?]*|#?n[./]?a\.?|<na>|nan|null|#n/?[dv]|#[\w/]+[!?]", re.IGNORECASE)
+_REMARKS = re.compile(r"(?<![a-z])(note|remark|comment|observation|annotation|feedback|memo)s?(?![a-z])", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"'*\s*([=+@-]|\d+\s*[-/]\s*\d+\s*$)")  # a formula, or a range that would become a date
 
 
@@ -65,6 +67,16 @@ def read_records(path: Path, required: Collection[str]) -> list[tuple[str, dict[
 def number(cell: str) -> float | None:
     """The number in a cell, with a decimal point or comma, if it holds one."""
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def is_missing(cell: str) -> bool:
+    """Return whether a cell is blank, or holds what people, R and spreadsheets write for no value, such as `NA`."""
+    return bool(_MISSING.fullmatch(cell))
+
+
+def names_remarks(heading: str) -> bool:
+    """Return whether a column's heading says that it holds free remarks, as `Notes` and `my_comment` do."""
+    return bool(_REMARKS.search(heading))
 
 
 def escaped(text: str) -> str:

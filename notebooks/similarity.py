@@ -141,7 +141,7 @@ plan = Plan([source], looks, embedding.work)
 # %%
 from haidlib.datasets.companions import digest
 from haidlib.study.companions import spaces
-from haidlib.study.companions.judgements import read_features, read_judgements
+from haidlib.study.companions.judgements import extreme_pairs, read_features, read_judgements
 
 
 def table_of(given, *usual):
@@ -154,6 +154,8 @@ names = [sample.path for sample in store.samples(store.rows(None))]
 if not (judged := table_of(judgements, "judgements", "judgements.csv")):
     raise ValueError(f"{data} holds no judgements.csv; name the file with `-p judgements FILE`")
 people = read_judgements(judged, names)
+plots.show_text("Larger values are read as less alike. If these two columns look swapped, the file holds similarities.")
+plots.show_table(extreme_pairs(people, names))
 tables = {"rated features": table_of(features, "features.csv"), "categories": table_of(categories, "categories.csv")}
 tables = {name: read_features(path, names) for name, path in tables.items() if path}
 ways = spaces.splits(len(people), len(names))

@@ -5,7 +5,7 @@ import pytest
 from scipy.io import savemat
 
 from haidlib.cli import main
-from haidlib.study.companions.judgements import read_features, read_judgements
+from haidlib.study.companions.judgements import extreme_pairs, read_features, read_judgements
 
 IMAGES = ["a/01.png", "a/Cat.jpg", "b/dög.png"]
 MATRIX = np.array([[0, 1.5, 2], [1.5, 0, 4], [2, 4, 0]])
@@ -34,6 +34,45 @@ def saved(tmp_path, text):
 def test_every_form_gives_the_same_matrix(tmp_path, text):
     (found,) = read_judgements(saved(tmp_path, text), IMAGES)
     assert found == pytest.approx(MATRIX / np.sqrt((MATRIX**2).mean()))
+
+
+TRIANGLE = ",01,cat,dög\n01,\ncat,9\ndög,1,2"
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Similarity ratings (9 = identical)\n",
+        "My study\nPairwise similarities\n\n",
+        "Ratings (1 = very different, 9 = the same)\n",
+        "From 1 (not at all similar) to 9\n",
+        "Distances: larger values mean more alike\n",
+        "How similar are they?\n",
+        "mean_similarity",
+    ],
+)
+def test_a_triangle_whose_title_or_corner_names_similarities_is_refused(tmp_path, caption):
+    with pytest.raises(ValueError, match=r"table\.csv holds similarities: its title .* larger means more alike"):
+        read_judgements(saved(tmp_path, caption + TRIANGLE), IMAGES)
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "",
+        "Dissimilarity ratings (9 = very different)\n",
+        "Similarity ratings (1 = identical)\n",
+        "Similarity study\ndistance",
+        "Similarity ratings: the larger, the less alike\n",
+        "1 - correlation\n",
+    ],
+)
+def test_any_other_triangle_holds_dissimilarities_and_its_extreme_pairs_are_named(tmp_path, caption):
+    table = extreme_pairs(read_judgements(saved(tmp_path, caption + TRIANGLE), IMAGES), IMAGES, 1)
+    assert table.to_dict("list") == {
+        "Read as most alike": ["a/01.png and b/dög.png"],
+        "Read as least alike": ["a/01.png and a/Cat.jpg"],
+    }
 
 
 def test_people_come_from_a_column_or_from_files(tmp_path):

@@ -168,13 +168,56 @@ def test_a_file_that_came_twice_counts_once_and_a_group_may_be_added(folder, sur
     assert summary.query("subset == 'site: north'")["mos"].dropna().tolist() == [5]
 
 
+def read_with_column(folder, survey, heading, cells):
+    """Read two answers of each participant, with these two cells in an added column."""
+    rows = [
+        f"{person},{picture.code},3,{cell}"
+        for person, own in cells.items()
+        for picture, cell in zip(survey.forms[0], own, strict=False)
+    ]
+    (folder / "answers/a.csv").write_text("\n".join([f"participant,picture,answer,{heading}", *rows]), "utf-8")
+    return read_answers(folder, design.SCALE)
+
+
+@pytest.mark.parametrize("blank", ["NA", "#N/A", "-", "n/a", "NaN", "NULL", "<NA>", "?", "#VALUE!", "\u2014"])
+def test_a_mark_for_no_value_is_no_group(folder, survey, blank):
+    cells = {"p": ["often", blank], "q": [blank, blank], "r": ["None", "None"]}
+    summary = opinion.summarise(read_with_column(folder, survey, "Draws", cells))
+    assert {name for name in summary["subset"] if ":" in name} == {"draws: often", "draws: None"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Notes", {"p": ["unsure", ""], "q": ["unsure", "late"]}),
+        ("my_comment", {"p": ["on a phone", "on a phone"], "q": ["", ""]}),
+        ("What happened", {"p": ["phone rang", ""], "q": ["", ""]}),
+    ],
+)
+def test_a_remark_is_no_group(folder, survey, heading, cells):
+    table, groups, notes = read_with_column(folder, survey, heading, cells)
+    assert len(table) == 4 and not groups and f'"{heading.lower()}" is read as remarks' in notes[-1]
+
+
+@pytest.mark.parametrize("others", [{"q": ["", "Los Angeles"]}, {"q": ["", "new york"], "r": ["", ""]}])
+def test_a_group_may_be_typed_once_for_each_participant(folder, survey, others):
+    table, groups, _ = read_with_column(folder, survey, "Site", {"p": ["New York", ""]} | others)
+    assert groups == ["site"] and table["site"].tolist()[:2] == ["New York"] * 2
+
+
+def test_what_the_page_asks_and_offers_is_a_group(folder, survey):
+    survey._replace(groups={"Where do you take notes": ["EU", "NA"]}).save(folder)
+    table, (group,), _ = read_with_column(folder, survey, "Where do you take notes", {"p": ["NA", ""], "q": ["-", ""]})
+    assert table[group].fillna("").tolist() == ["NA", "NA", "", ""]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         *(({"person": "q", "answer": bad}, r"b\.csv, line 2: the answer") for bad in (0, 6, 2.5, "", "good")),
         ({"answer": 4}, r"b\.csv, line 2 and .*a\.csv, line 2 .* differ"),
         ({"line": "q,1,other,3"}, "not of this survey"),
-        ({"person": ""}, "names no participant"),
+        *(({"person": blank}, "names no participant") for blank in ("", "#N/A")),
         ({"head": "who,position,picture,answer"}, "no heading"),
         ({"person": "q", "answer": "3,more"}, "more cells"),
         ({"person": "Anna"}, "'anna' and 'p' are copies"),

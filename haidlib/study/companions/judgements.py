@@ -8,16 +8,23 @@ from itertools import dropwhile
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+import pandas as pd
 
-from ...csv_files import Row, number, read_rows
+from ...csv_files import Row, is_missing, names_remarks, number, read_rows
 from ...datasets.companions import files
 
 MAX_IMAGES = 2000
 _VALUE, _PERSON = {"dissimilarity", "distance"}, ("person", "participant", "subject", "rater")
-_NOTES = "note", "remark", "comment"
 _LABEL = {"image", "label", "name", "file"}
 _WIDEST_PAIRS = 8  # columns
-_BLANK = "", "-", "na", "n/a", "nan"
+_SCALE_END = re.compile(  # such as "9 = identical", "1 (not similar)" or "larger values mean more alike"
+    r"(?:(?P<number>\d+(?:\.\d+)?)|(?P<high>high|larg|bigg|great)\w*|low\w*|small\w*)"
+    r"(?: values?| numbers?| scores?| ratings?)?\s*(?:=|\(|, the |(?:means?|is|are|for|indicates?) )"
+    r"(?P<degree>[a-z ]*?)\b(?:(?P<alike>identical|same|similar|alike|closer)|different|dissimilar|unlike)\b"
+)
+_NEGATION = re.compile(r"\b(not|less|least)\b")
+_SIMILARITY = re.compile(r"(?<![a-z])(similarit|likeness|resemblance|relatedness|correlation|how (similar|alike))")
+_DISSIMILARITY = re.compile(r"dis-?similar|distance|1 ?- ?(similarit|correlation)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _Judgement = tuple[str, str, str, str, str]  # its place, the person, both labels, and the value
 
@@ -70,13 +77,18 @@ def _numbers(cells: Sequence[tuple[str, str]]) -> np.ndarray:
     return values
 
 
-def _table(path: Path, least: int) -> list[Row]:
-    """The rows from the first with so many cells beside its first, without any columns that are blank throughout."""
-    rows = list(dropwhile(lambda row: sum(map(bool, row.cells[1:])) < least, read_rows(path)))
+def _table(path: Path, least: int) -> tuple[str, list[Row]]:
+    """Return a file's title and its table, without the columns that are blank throughout.
+
+    The table starts at the first row that has `least` cells beside its first.
+    """
+    lines = read_rows(path)
+    rows = list(dropwhile(lambda row: sum(map(bool, row.cells[1:])) < least, lines))
     if len(rows) < 2:
         raise ValueError(f"{path} holds no table with commas, semicolons or tabs")
     used = sorted({column for row in rows for column, cell in enumerate(row.cells) if cell})
-    return [Row(place, [cells[column] if column < len(cells) else "" for column in used]) for place, cells in rows]
+    title = ", ".join(cell for row in lines[: -len(rows)] for cell in row.cells if cell)
+    return title, [Row(place, [cells[n] if n < len(cells) else "" for n in used]) for place, cells in rows]
 
 
 def _check_width(rows: Sequence[Row]) -> None:
@@ -86,17 +98,30 @@ def _check_width(rows: Sequence[Row]) -> None:
         raise ValueError(f"{place} has more cells than the heading; a decimal comma needs quotes")
 
 
-def _judgements(path: Path) -> Iterator[_Judgement]:
-    rows = _table(path, 2)
+def _judgements(path: Path) -> tuple[str, Iterator[_Judgement]]:
+    """Return what a file says about its values, in its title and its heading, and the values."""
+    title, rows = _table(path, 2)
     heading = [cell.lower() for cell in rows[0].cells]
     if "similarity" in heading:
         raise ValueError(f"{path} holds similarities; subtract them from the largest, and call them `dissimilarity`")
     is_square = len(rows) >= len(heading) - 1 and sum(row.cells[0].lower() in heading for row in rows[1:]) > 1
     if not is_square and _VALUE & set(heading):
-        return _pairs(rows, heading)
+        return f"{title}, dissimilarity", _pairs(rows, heading)
     if not is_square and len(heading) < _WIDEST_PAIRS:
         raise ValueError(f"{rows[0].place}: pairs need a heading with `dissimilarity`, where more is less alike")
-    return _square(rows)
+    corner = "" if heading[0] in (row.cells[0].lower() for row in rows[1:]) else rows[0].cells[0]
+    return ", ".join(filter(None, [title, corner])), _square(rows)
+
+
+def _describes_similarities(caption: str, values: np.ndarray) -> bool:
+    """Return whether a caption says that larger values mean more alike. An end of the scale outweighs its name."""
+    caption = caption.lower()
+    if end := _SCALE_END.search(caption):
+        middle = (values.min() + values.max()) / 2
+        is_high = float(end["number"]) > middle if end["number"] else bool(end["high"])
+        is_alike = bool(end["alike"]) != bool(_NEGATION.search(end["degree"]))
+        return is_high == is_alike
+    return bool(_SIMILARITY.search(caption)) and not _DISSIMILARITY.search(caption)
 
 
 def _pairs(rows: Sequence[Row], heading: list[str]) -> Iterator[_Judgement]:
@@ -105,7 +130,7 @@ def _pairs(rows: Sequence[Row], heading: list[str]) -> Iterator[_Judgement]:
         [n for n, name in enumerate(heading) if name in _VALUE],
         [n for n, name in enumerate(heading) if name.startswith(_PERSON)],
     )
-    pair = [column for column, name in enumerate(heading) if name and not name.startswith(_NOTES)]
+    pair = [column for column, name in enumerate(heading) if name and not names_remarks(name)]
     pair = [column for column in pair if column not in value + person]
     if len(pair) != 2 or len(value) > 1 or len(person) > 1:
         raise ValueError(f"{rows[0].place}: pairs take two columns of labels, `dissimilarity`, and at most `person`")
@@ -128,14 +153,20 @@ def _square(rows: Sequence[Row]) -> Iterator[_Judgement]:
 
 
 def _matrices(path: Path, images: Sequence[str]) -> Iterator[np.ndarray]:
-    found = list(_judgements(path))
+    caption, judgements = _judgements(path)
+    found = list(judgements)
     places = _places(dict.fromkeys(label for one in found for label in one[2:4]), images, path)
     by_person: dict[str, list] = {person: [] for _, person, *_ in found}
     for place, person, first, second, cell in found:
-        if cell.lower() not in _BLANK:
+        if not is_missing(cell):
             by_person[person].append((place, cell, places[first], places[second]))
     for person, given in by_person.items():
         values, pairs = _numbers([one[:2] for one in given]), np.array([one[2:] for one in given], int).reshape(-1, 2).T
+        if values.size and _describes_similarities(caption, values):
+            raise ValueError(
+                f"{path} holds similarities: its title {caption!r} says that larger means more alike; "
+                "subtract them from the largest, and call them dissimilarities"
+            )
         yield _matrix(values, pairs, images, f"{path}, for {person!r}," if person else str(path))
 
 
@@ -175,9 +206,22 @@ def read_judgements(source: Path, images: Sequence[str]) -> np.ndarray:
     return np.stack([matrix for _, matrix in people])
 
 
+def extreme_pairs(people: np.ndarray, images: Sequence[str], count: int = 5) -> pd.DataFrame:
+    """Return the `count` closest and furthest pairs of images by name, in the mean of `read_judgements`' matrices.
+
+    A file of bare numbers does not say whether it holds similarities. If it does, the two columns look swapped.
+    """
+    firsts, seconds = np.triu_indices(len(images), 1)
+    order = people.mean(0)[firsts, seconds].argsort(kind="stable")
+    columns = {"Read as most alike": order[:count], "Read as least alike": order[::-1][:count]}
+    return pd.DataFrame(
+        {name: [f"{images[firsts[n]]} and {images[seconds[n]]}" for n in pairs] for name, pairs in columns.items()}
+    )
+
+
 def read_features(path: Path, images: Sequence[str]) -> np.ndarray:
     """(images, features), from a table with a heading, and a row for each image that starts with its label."""
-    _check_width(rows := _table(path, 1))
+    _check_width(rows := _table(path, 1)[1])
     has_index = not rows[0].cells[0] and rows[0].cells[1].lower() in _LABEL  # as R and pandas write one
     rows = [Row(place, cells[has_index:]) for place, cells in rows[1:]]
     places = _places([row.cells[0] for row in rows], images, path)

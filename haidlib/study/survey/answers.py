@@ -1,14 +1,16 @@
 """Reading the files that participants send back."""
 
-from collections.abc import Collection, Iterator
+import json
+from collections.abc import Collection, Iterator, Mapping
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from ...csv_files import number, read_records
+from ...csv_files import is_missing, names_remarks, number, read_records
 from ..frames import as_level
-from .page import ANSWERS, COLUMNS, KEY
+from .page import ANSWERS, COLUMNS, KEY, PAGE
 
 _REQUIRED = "participant", "picture", "answer"
 _TELLING = 8  # pictures in the same order, which chance does not give
@@ -20,17 +22,20 @@ class Answers(NamedTuple):
 
     table: pd.DataFrame
     groups: list[str]
-    notes: list[str]  # on repeated and unfinished answers
+    notes: list[str]  # on repeated and unfinished answers, and on columns of remarks
 
 
 def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     """All files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
     key = {row["picture"]: row for _, row in read_records(folder / KEY, ["picture", "form", "image"])}
     found: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
-    repeats = 0
+    questions, repeats = _questions(folder / PAGE), 0
+    remarks: set[str] = set()
     for place, row in _records(folder / ANSWERS):
         row["answer"], row["participant"] = _checked(place, row, key, allowed), row["participant"].casefold()
-        row = {name: value for name, value in row.items() if value}
+        row = {name: value for name, value in row.items() if _is_given(name, value, questions)}
+        remarks |= {name for name in row if name not in questions and names_remarks(name)}
+        row = {name: value for name, value in row.items() if name not in remarks}
         earlier, first = found.setdefault((row["participant"], key[row["picture"]]["image"]), (place, row))
         for name in (name for name, value in row.items() if first.get(name, value) != value):
             raise ValueError(f"{place} and {earlier} are one participant's on one image, but differ in {name!r}")
@@ -45,12 +50,36 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     _check_copies(table)
     if "level" in table:
         table["level"] = table["level"].map(as_level).astype(object)
+    remarks |= {name for name in groups if name not in questions and _holds_remarks(table, name)}
+    table, groups = table.drop(columns=list(remarks), errors="ignore"), [name for name in groups if name not in remarks]
     for name in groups:
         table[name] = _for_each_participant(table, name)
     size = sum(row["form"] == "1" for row in key.values())
     unfinished = int((table["participant"].value_counts() < size).sum())
     notes = [f"{repeats:,} answers came twice, and count once."] * bool(repeats)
-    return Answers(table, groups, notes + [f"{unfinished} of the participants left pictures out."] * bool(unfinished))
+    notes += [f"{unfinished} of the participants left pictures out."] * bool(unfinished)
+    notes += [f'The column "{escape(name)}" is read as remarks, and not as a group.' for name in sorted(remarks)]
+    return Answers(table, groups, notes)
+
+
+def _questions(page: Path) -> dict[str, set[str]]:
+    """Return the page's questions about the participant, by the name of their column, with the options of each."""
+    text = page.read_text("utf-8").partition('"groups": ')[2] if page.exists() else ""
+    groups = json.JSONDecoder().raw_decode(text or "[]")[0]
+    return {group["words"].strip().lower(): {option["words"] for option in group["options"]} for group in groups}
+
+
+def _is_given(name: str, value: str, questions: Mapping[str, Collection[str]]) -> bool:
+    """Return whether a cell holds a value. `NA` is one only where the page offers it, as for North America."""
+    return name == "answer" or not is_missing(value) or (value != "" and value in questions.get(name, ()))
+
+
+def _holds_remarks(table: pd.DataFrame, column: str) -> bool:
+    """Return whether a column holds phrases that stand beside single answers, and that no two participants share."""
+    people, written = table[column].groupby(table["participant"]), table.dropna(subset=column)
+    is_sparse = (people.count() < people.size()).all() and not (people.nunique() == 1).all()
+    is_shared = (written["participant"].groupby(written[column].str.casefold()).nunique() > 1).any()
+    return is_sparse and not is_shared and written[column].str.contains(" ").any()
 
 
 def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
@@ -69,7 +98,7 @@ def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
 
 def _checked(place: str, row: dict[str, str], key: Collection[str], allowed: Collection[str]) -> str:
     """A row's answer, as `allowed` spells it."""
-    if not row["participant"]:
+    if is_missing(row["participant"]):
         raise ValueError(f"{place} names no participant")
     if row["picture"] not in key:
         raise ValueError(f"{place}: the picture {row['picture']!r} is not of this survey")
@@ -94,5 +123,5 @@ def _for_each_participant(table: pd.DataFrame, group: str) -> pd.Series:
     given = table[group].str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
     given = given.groupby(given.str.casefold()).transform("first").groupby(table["participant"])
     for participant in given.nunique().loc[lambda counts: counts > 1].index:
-        raise ValueError(f"the participant {participant!r} has more than one {group!r}")
+        raise ValueError(f"the participant {participant!r} has more than one {group!r}; head remarks with `notes`")
     return given.transform("first")
