@@ -8,8 +8,8 @@ from common import report
 
 from haidlib.study.augment import Augmentation
 from haidlib.study.classification import centred, images_at, standardisation
+from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import classifier
-from haidlib.study.pictures import Pictures
 from haidlib.study.stores import drawn
 from haidlib.study.training import predict, to_device, train
 from haidlib.study.trials import grid, run_trials
@@ -21,7 +21,7 @@ def validation_accuracy(store, model: str, epochs: int, batch_size: int, learnin
     """After the last epoch."""
     network, standardise = classifier(model, CLASSES), standardisation()
     adamw = partial(torch.optim.AdamW, lr=learning_rate, fused=True)
-    data = Pictures(images_at(store, "raster", "train"))
+    data = ImageCache(images_at(store, "raster", "train"))
     train(
         network, data, Augmentation(SIZE, standardise), adamw, epochs=epochs, batch_size=batch_size, schedule="triangle"
     )

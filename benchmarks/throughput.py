@@ -16,8 +16,8 @@ from haidlib.datasets import HAID, build, export
 from haidlib.parallel import cores
 from haidlib.study.augment import Augmentation
 from haidlib.study.hardware import device, device_name
+from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import classifier
-from haidlib.study.pictures import Pictures
 from haidlib.study.training import normalise, train
 
 HALF, ON_GPU = [0.5] * 3, torch.cuda.is_available()
@@ -61,7 +61,7 @@ def measure(source: Path, name: str, size: int, batch_size: int, count: int) -> 
     with tempfile.TemporaryDirectory() as scratch:
         store = build(linked(spread(source, count), Path(scratch, "images")), Path(scratch, "store"), 100)
         export(store, Path(scratch, "svgs"))
-        data, augment = Pictures(HAID(store, 100)), Augmentation(size, normalise(HALF, HALF))
+        data, augment = ImageCache(HAID(store, 100)), Augmentation(size, normalise(HALF, HALF))
         constant, adamw = augment(data.batch(torch.arange(batch_size))), partial(torch.optim.AdamW, fused=True)
         epoch = partial(train, classifier(name, 10), data, optimiser=adamw, epochs=1, batch_size=batch_size)
         epoch(augment)  # warm up

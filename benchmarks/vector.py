@@ -15,8 +15,8 @@ from common import report, rmse, seconds
 from picosvg.svg import SVG
 from PIL import Image
 
+from haidbook.shared.svg_figures import rendered
 from haidlib import vector
-from haidlib.study.companions.showing import rendered
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import chromium

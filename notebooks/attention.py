@@ -23,9 +23,10 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 
-from haidlib.study import plots
+from haidbook.shared import plots
+from haidbook.transfer import figures as chapters
+from haidbook.transfer import rules as verdicts
 from haidlib.study.results import Run, recorded
-from haidlib.study.transfer import chapters, verdicts
 
 
 def judge(run):
@@ -117,10 +118,10 @@ learning_rate = 0.005
 schedule = "decay"
 
 # %% tags=["plan"]
-from haidlib.study.transfer import detection
-from haidlib.study.transfer.comparison import Comparison
-from haidlib.study.transfer.scenes import Split
-from haidlib.study.transfer.starts import Pretraining, starts
+from haidbook.detection import training as detection
+from haidbook.transfer.comparison import Comparison
+from haidbook.transfer.scenes import Split
+from haidbook.transfer.starts import Pretraining, starts
 
 recipe = detection.FasterRcnn(
     size, longest, stride, tuple(anchors), channels, width, regions, epochs, batch_size, learning_rate, schedule
@@ -137,7 +138,7 @@ with_masks = Split(data, "masks", test)
 plan = comparison.plan(with_masks)
 
 # %% mystnb={"image": {"alt": "The share of attention on the objects in the run just executed"}}
-from haidlib.study.transfer import attention
+from haidbook.attention import heat_maps as attention
 
 detectors = comparison.run()
 rows = attention.measure(comparison, detectors, with_masks, detections)
@@ -145,8 +146,8 @@ summary = attention.summarise(rows)
 show(summary, "This run. ")
 
 # %% mystnb={"image": {"alt": "True masks and each detector's attention, on two test images"}}
+from haidbook.transfer import examples
 from haidlib.datasets.demo import portraits
-from haidlib.study.transfer import examples
 
 
 def paint(network, image):

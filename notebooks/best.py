@@ -18,11 +18,11 @@
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded error against time for three efforts and Primitive"}}
 import matplotlib.pyplot as plt
 import pandas as pd
-
-from haidlib.study import plots
 from haidlib.study.beyond import verdicts
-from haidlib.study.frames import read_csv
+
+from haidbook.shared import plots
 from haidlib.study.project import root
+from haidlib.study.tables import read_csv
 
 plots.use_theme()
 runs = read_csv(root() / "benchmarks/results/efforts.csv")

@@ -24,10 +24,10 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import numpy as np
-
-from haidlib.datasets.budget import RULES
-from haidlib.study import plots
 from haidlib.study.beyond import verdicts
+
+from haidbook.shared import plots
+from haidlib.datasets.budget import RULES
 from haidlib.study.results import Run, recorded
 
 
@@ -156,7 +156,7 @@ shown = {
 plots.show_captioned(shown, "The fewest, the median and the most shapes, with each image's number")
 
 # %%
-from haidlib.study.beyond.stand_ins import rmse
+from haidlib.study.baselines import rmse
 
 
 def one_image(store, split, image, counts, encoder):

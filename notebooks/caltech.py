@@ -15,7 +15,8 @@
 # the 95% interval of the top level minus the lowest lies above zero, and that of no step lies below it.
 
 # %% tags=["remove-input"]
-from haidlib.study import claims, curves, plots
+from haidbook.shared import curves, plots
+from haidbook.shared import rules as claims
 from haidlib.study.results import Run, recorded
 
 

@@ -16,8 +16,9 @@
 # the number of shapes, and the 95% interval of raster minus 100 shapes lies below 4 points.
 
 # %% tags=["remove-input"]
-from haidlib.study import plots, published
-from haidlib.study.claims import small_gap
+from haidbook.shared import plots
+from haidbook.shared.rules import small_gap
+from haidlib.study import published
 from haidlib.study.results import Run, recorded
 
 plots.use_theme()

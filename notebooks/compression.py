@@ -20,9 +20,9 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import seaborn as sns
-
-from haidlib.study import plots
 from haidlib.study.beyond import verdicts
+
+from haidbook.shared import plots
 from haidlib.study.results import Run, recorded
 
 
@@ -100,9 +100,9 @@ import numpy as np
 from PIL import Image
 
 import haidlib
+from haidbook.compression.packing import Precision, pack, unpack
 from haidlib.datasets.demo import picture
-from haidlib.study.beyond import stand_ins
-from haidlib.study.beyond.packing import Precision, pack, unpack
+from haidlib.study import baselines as stand_ins
 
 OURS = "best 8, 5, 4"
 

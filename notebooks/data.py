@@ -18,7 +18,7 @@
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded error and time by level, for each store"}}
 import matplotlib.pyplot as plt
 
-from haidlib.study import plots
+from haidbook.shared import plots
 from haidlib.study.results import Run, copy_name, recorded
 
 plots.use_theme()

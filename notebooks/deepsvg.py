@@ -23,10 +23,10 @@
 
 # %% tags=["remove-input"]
 import pandas as pd
-
-from haidlib.study import plots
 from haidlib.study.companions import verdicts
-from haidlib.study.companions.showing import rendered, show_animation
+
+from haidbook.shared import plots
+from haidbook.shared.svg_figures import rendered, show_animation
 from haidlib.study.results import Run, recorded
 
 
@@ -146,8 +146,8 @@ from functools import partial
 
 import torch
 
+from haidbook.deepsvg.autoencoder import Autoencoder, Design, decoded, encoded, trained
 from haidlib.datasets.companions import files
-from haidlib.study.companions.autoencoder import Autoencoder, Design, decoded, encoded, trained
 from haidlib.study.costs import Plan, Work
 from haidlib.study.parameters import check_name
 from haidlib.study.trials import by_seed, grid, keep_weights, predictions, run_trials, weights
@@ -187,8 +187,8 @@ import math
 
 import numpy as np
 
+from haidbook.deepsvg import icons
 from haidlib import vector
-from haidlib.study.companions import icons
 
 
 def outlined(elements):
@@ -283,6 +283,7 @@ frames = [graphic.to_svg() for graphic in decoded(models[heads[0]], walk).graphi
 from pathlib import Path
 
 from haidlib.study.beyond.verdicts import differences
+
 from haidlib.study.intervals import resampled_means, tabulate
 
 scored = {head: [predictions(trial)["errors"] for trial in trials] for head, trials in by_seed(learnt, "head").items()}

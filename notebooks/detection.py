@@ -24,9 +24,11 @@
 # As a control, raster must clearly beat random. Otherwise all three are inconclusive.
 
 # %% tags=["remove-input"]
-from haidlib.study import plots, published
+from haidbook.shared import plots
+from haidbook.transfer import figures as chapters
+from haidbook.transfer import rules as verdicts
+from haidlib.study import published
 from haidlib.study.results import Run, recorded
-from haidlib.study.transfer import chapters, verdicts
 
 
 def judge(summary):
@@ -122,10 +124,10 @@ ssd_schedule = "drops"  # to a tenth after two thirds, and again after five sixt
 # A backbone is the [classifier](miniimagenet.ipynb) of the same model, level and seed. One that is missing is trained.
 
 # %% tags=["plan"]
-from haidlib.study.transfer import detection
-from haidlib.study.transfer.comparison import Comparison
-from haidlib.study.transfer.scenes import Split
-from haidlib.study.transfer.starts import Pretraining, starts
+from haidbook.detection import training as detection
+from haidbook.transfer.comparison import Comparison
+from haidbook.transfer.scenes import Split
+from haidbook.transfer.starts import Pretraining, starts
 
 faster_rcnn = detection.FasterRcnn(
     size, longest, stride, tuple(anchors), channels, width, regions, epochs, batch_size, learning_rate, schedule
@@ -148,8 +150,8 @@ strict = comparison.summarise(rows, measure="map75")
 chapters.plot_starts(summary, "mAP", "This run: " + chapters.finding(summary, "mAP"))
 
 # %% mystnb={"image": {"alt": "True boxes and each network's, on two test images"}}
+from haidbook.transfer import examples
 from haidlib.datasets.demo import portraits
-from haidlib.study.transfer import examples
 
 
 def paint(network, image):

@@ -27,10 +27,10 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-
-from haidlib import Drawing
-from haidlib.study import plots
 from haidlib.study.companions import verdicts
+
+from haidbook.shared import plots
+from haidlib import Drawing
 from haidlib.study.results import Run, recorded
 
 
@@ -192,9 +192,9 @@ folder = ""  # for the SVG files, the survey and its answers; by default in $HAI
 # %% tags=["plan"]
 from functools import partial
 
+from haidbook.drawing.classifiers import check_apart, classifier, label, labels
+from haidbook.drawing.prints import Search, as_drawings, improve
 from haidlib.datasets.sources import find
-from haidlib.study.companions.classifiers import check_apart, classifier, label, labels
-from haidlib.study.companions.prints import Search, as_drawings, improve
 from haidlib.study.costs import Plan, Work
 from haidlib.study.trials import grid, predictions, run_trials
 
@@ -214,9 +214,9 @@ plan = Plan([], trials, lambda trial: work, [lambda: f"{data}: {len(find(data).s
 # %%
 from pathlib import Path
 
+from haidbook.drawing.photographs import Photographs
 from haidlib.datasets.companions import digest
 from haidlib.home import home
-from haidlib.study.companions.photographs import Photographs
 
 
 def draw(ensemble, search, target, seed):
@@ -327,8 +327,8 @@ if run.is_real:
 # chance.
 
 # %%
-from haidlib.study.survey import choice
-from haidlib.study.survey.answers import read_answers
+from haidbook.drawing import survey as choice
+from haidbook.survey.answers import read_answers
 
 if len(names) > 1:
     survey = choice.choice_survey(

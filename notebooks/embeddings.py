@@ -24,7 +24,8 @@
 import matplotlib.pyplot as plt
 import seaborn as sns
 
-from haidlib.study import claims, plots
+from haidbook.shared import plots
+from haidbook.shared import rules as claims
 from haidlib.study.intervals import ordered
 from haidlib.study.results import Run, recorded
 

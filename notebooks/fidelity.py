@@ -29,9 +29,9 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import seaborn as sns
-
-from haidlib.study import plots
 from haidlib.study.beyond import verdicts
+
+from haidbook.shared import plots
 from haidlib.study.results import Run, recorded
 
 
@@ -166,7 +166,7 @@ import numpy as np
 import pandas as pd
 
 from haidlib.datasets import HAID
-from haidlib.study.beyond import stand_ins
+from haidlib.study import baselines as stand_ins
 
 stores, square = {effort: source.store() for effort, source in small.items()}, classification.centred(32)
 store, split = stores["primitive"], classification.held_out(stores["primitive"])

@@ -20,7 +20,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
 
-from haidlib.study import claims, plots
+from haidbook.shared import plots
+from haidbook.shared import rules as claims
 from haidlib.study.results import Run, recorded
 
 
@@ -116,9 +117,9 @@ import numpy as np
 import vtracer
 
 import haidlib
+from haidbook.shared.primitive_svg import primitive_style
 from haidlib.datasets.format import pack
-from haidlib.study.beyond.stand_ins import encoded, rmse, within
-from haidlib.study.verbose_svg import primitive_style
+from haidlib.study.baselines import encoded, rmse, within
 
 
 def write_all(store, image, levels, tracing, writers):

@@ -30,8 +30,8 @@ seed = 0
 from pathlib import Path
 
 import haidlib
+from haidbook.shared import plots
 from haidlib.datasets.demo import picture
-from haidlib.study import plots
 
 plots.use_theme()
 images = {Path(name).name: picture(name) for name in pictures}

@@ -17,9 +17,9 @@ import matplotlib.pyplot as plt
 import seaborn as sns
 from IPython.display import Markdown
 
-from haidlib.study import plots
-from haidlib.study.frames import read_csv
+from haidbook.shared import plots
 from haidlib.study.project import root
+from haidlib.study.tables import read_csv
 
 plots.use_theme()
 measured = read_csv(root() / "benchmarks/results/generator.csv")

@@ -19,7 +19,8 @@
 # %% tags=["remove-input"]
 from collections import Counter
 
-from haidlib.study import findings, front_page, plots
+from haidbook.shared import plots
+from haidlib.study import findings, front_page
 
 found = list(map(findings.find, front_page.PAPER))
 tally = Counter(one.verdict for one in found).most_common()
@@ -41,8 +42,9 @@ findings.show(found, "The paper's claim")
 
 # %% tags=["remove-input"]
 from haidlib.study.beyond.verdicts import best_is_worth_it
-from haidlib.study.frames import read_csv
+
 from haidlib.study.project import root
+from haidlib.study.tables import read_csv
 
 verdict = best_is_worth_it(read_csv(root() / "benchmarks/results/efforts.csv"))
 claim = findings.Claim("best", "100 shapes can leave a fifth less error than Primitive's", "", None, None)

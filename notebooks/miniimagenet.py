@@ -22,7 +22,9 @@
 # 3. More data helps at every level. This holds if all the data clearly beats the smallest share at each.
 
 # %% tags=["remove-input"]
-from haidlib.study import claims, curves, plots, published
+from haidbook.shared import curves, plots
+from haidbook.shared import rules as claims
+from haidlib.study import published
 from haidlib.study.results import Run, recorded
 
 

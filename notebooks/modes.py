@@ -18,7 +18,8 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 
-from haidlib.study import claims, curves, plots
+from haidbook.shared import curves, plots
+from haidbook.shared import rules as claims
 from haidlib.study.results import Run, recorded
 
 
@@ -118,8 +119,8 @@ rows = pd.concat(
 # %% mystnb={"image": {"alt": "Accuracy by level and mode in the run just executed"}}
 import numpy as np
 
+from haidbook.shared.primitive_svg import primitive_style
 from haidlib.study.intervals import resampled_means, tabulate
-from haidlib.study.verbose_svg import primitive_style
 
 steps, split = sorted(set(levels)), classification.held_out(stores[0])
 

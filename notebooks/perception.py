@@ -22,9 +22,10 @@
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from haidlib.study import plots, published
+from haidbook.perception import opinion
+from haidbook.shared import plots
+from haidlib.study import published
 from haidlib.study.results import Run, recorded
-from haidlib.study.survey import opinion
 
 
 def show(summary):
@@ -92,8 +93,8 @@ plan = Plan([source] if build else [])
 # %% mystnb={"image": {"alt": "One form of the survey: easy and hard images at each level"}}
 from pathlib import Path
 
+from haidbook.perception import design
 from haidlib.home import home
-from haidlib.study.survey import design
 
 place = Path(folder).expanduser()
 if build:
@@ -121,7 +122,7 @@ if build:
 # Put the participants' files into the folder's `answers`, and run the notebook again.
 
 # %% mystnb={"image": {"alt": "Mean opinion scores of the answers so far"}}
-from haidlib.study.survey.answers import read_answers
+from haidbook.survey.answers import read_answers
 
 answers = read_answers(place, design.SCALE)
 if len(answers.table):

@@ -16,7 +16,7 @@
 # %% tags=["remove-input"]
 import pandas as pd
 
-from haidlib.study import plots
+from haidbook.shared import plots
 from haidlib.study.project import root
 from haidlib.study.results import recorded
 

@@ -22,9 +22,11 @@
 # As a control, raster must clearly beat random. Otherwise both are inconclusive.
 
 # %% tags=["remove-input"]
-from haidlib.study import plots, published
+from haidbook.shared import plots
+from haidbook.transfer import figures as chapters
+from haidbook.transfer import rules as verdicts
+from haidlib.study import published
 from haidlib.study.results import Run, recorded
-from haidlib.study.transfer import chapters, verdicts
 
 
 def judge(summary):
@@ -100,10 +102,10 @@ schedule = "constant"  # or "triangle"
 # A backbone is the [classifier](miniimagenet.ipynb) of the same model, level and seed. One that is missing is trained.
 
 # %% tags=["plan"]
-from haidlib.study.transfer import segmentation
-from haidlib.study.transfer.comparison import Comparison
-from haidlib.study.transfer.scenes import Split
-from haidlib.study.transfer.starts import Pretraining, starts
+from haidbook.segmentation import training as segmentation
+from haidbook.transfer.comparison import Comparison
+from haidbook.transfer.scenes import Split
+from haidbook.transfer.starts import Pretraining, starts
 
 recipe = segmentation.Recipe(size, crop, stride, width, epochs, batch_size, learning_rate, schedule)
 comparison = Comparison(
@@ -122,8 +124,8 @@ summary = comparison.summarise(rows)
 chapters.plot_starts(summary, "mIoU", "This run: " + chapters.finding(summary, "mIoU"))
 
 # %% mystnb={"image": {"alt": "True masks and each network's, on two test images"}}
+from haidbook.transfer import examples
 from haidlib.datasets.demo import portraits
-from haidlib.study.transfer import examples
 
 
 def paint(network, image):

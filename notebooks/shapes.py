@@ -18,9 +18,9 @@
 
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
-
-from haidlib.study import plots
 from haidlib.study.beyond import verdicts
+
+from haidbook.shared import plots
 from haidlib.study.results import Run, recorded
 
 
@@ -76,9 +76,9 @@ from functools import partial
 
 import torch
 
+from haidbook.shapes.transformer import ShapeTransformer
 from haidlib.study import classification
 from haidlib.study.augment import no_augmentation
-from haidlib.study.beyond.transformer import ShapeTransformer
 from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts
 from haidlib.study.trials import grid, run_trials

@@ -24,11 +24,11 @@
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
 import pandas as pd
-
-from haidlib.study import plots
-from haidlib.study.claims import drawings
 from haidlib.study.companions import verdicts
-from haidlib.study.companions.spaces import METRICS
+
+from haidbook.shared import plots
+from haidbook.shared.rules import drawings
+from haidbook.similarity.spaces import METRICS
 from haidlib.study.results import Run, recorded
 
 CEILING = "the noise ceiling"
@@ -139,9 +139,9 @@ source, looks = Source(data, levels[:-1], mode, effort), grid(encoder=encoders, 
 plan = Plan([source], looks, embedding.work)
 
 # %%
+from haidbook.similarity import spaces
+from haidbook.similarity.judgements import extreme_pairs, read_features, read_judgements
 from haidlib.datasets.companions import digest
-from haidlib.study.companions import spaces
-from haidlib.study.companions.judgements import extreme_pairs, read_features, read_judgements
 
 
 def table_of(given, *usual):

@@ -22,9 +22,9 @@
 
 # %% tags=["remove-input"]
 import matplotlib.pyplot as plt
-
-from haidlib.study import plots
 from haidlib.study.companions import verdicts
+
+from haidbook.shared import plots
 from haidlib.study.results import Run, recorded
 
 
@@ -112,8 +112,8 @@ from functools import cache, partial
 
 from torch import nn
 
+from haidbook.strokes import doodles
 from haidlib.datasets.companions import digest
-from haidlib.study.companions import doodles
 from haidlib.study.costs import Plan, Work
 from haidlib.study.trials import grid, predictions, run_trials
 
@@ -193,7 +193,7 @@ differ = [pair[1:] for pair, is_same in zip(pairs, same["Ours"], strict=True) if
 ties = sum(doodles.is_one_outcome(resampled(ours), theirs) for ours, theirs in differ)
 
 # %% mystnb={"image": {"alt": "Three sketches with more and more points"}}
-from haidlib.study.companions.showing import rendered
+from haidbook.shared.svg_figures import rendered
 
 versions = [
     doodles.thinned(one.strokes, points) | {"epsilon 2": simple[one.key], "raw": sketches.aligned(one.strokes)}
@@ -242,6 +242,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from haidlib.study.beyond.verdicts import differences
+
 from haidlib.study.intervals import resampled_means, tabulate
 
 own = classification.accuracies(rows, "level")

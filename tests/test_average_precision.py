@@ -6,7 +6,7 @@ import torch
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from haidlib.study.transfer.average_precision import match, mean_average_precision
+from haidbook.detection.average_precision import match, mean_average_precision
 
 A, B, C, NOWHERE = [0, 0, 10, 10], [20, 0, 30, 10], [40, 0, 50, 10], [70, 70, 80, 80]
 

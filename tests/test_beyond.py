@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from haidlib.study.beyond import verdicts
 from helpers import psnr, rmse
 from PIL import Image
 
+from haidbook.compression.packing import Precision, pack, unpack
+from haidbook.shapes.transformer import ShapeTransformer, describe
 from haidlib import Drawing, fit
 from haidlib.datasets import HAID
 from haidlib.datasets.tensors import as_table
 from haidlib.primitive.kinds import SHAPE
-from haidlib.study.beyond import stand_ins, verdicts
-from haidlib.study.beyond.packing import Precision, pack, unpack
-from haidlib.study.beyond.transformer import ShapeTransformer, describe
+from haidlib.study import baselines as stand_ins
 from haidlib.study.stores import drawn
 from haidlib.study.training import Tensors, predict, train
 

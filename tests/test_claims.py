@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from haidlib.study import claims, published
-from haidlib.study.claims import small_gap
+from haidbook.shared import rules as claims
+from haidbook.shared.rules import small_gap
+from haidlib.study import published
 from haidlib.study.intervals import resampled_correlations, summarise, tabulate
 
 PAPER = published.CIFAR10

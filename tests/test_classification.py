@@ -10,17 +10,17 @@ from torch import nn
 from torchvision import models
 from torchvision.transforms import v2
 
+from haidbook.shared.primitive_svg import primitive_style
 from haidlib import fit
 from haidlib.datasets import build
 from haidlib.study import classification, embedding
 from haidlib.study.augment import Augmentation, BatchRandAugment
 from haidlib.study.classification import Recipe, classify, summarise_curves
 from haidlib.study.hardware import device
+from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import backbone, classifier
-from haidlib.study.pictures import Pictures
 from haidlib.study.training import Tensors, normalise, train
 from haidlib.study.trials import weights
-from haidlib.study.verbose_svg import primitive_style
 
 STANDARD = [0.5] * 3, [0.5] * 3
 
@@ -53,7 +53,7 @@ def test_crops_come_from_the_images_own_resolution():
     stripes[:, ::2] = 255
     augment = Augmentation(100, normalise(*STANDARD))
     augment.crop.scale, augment.vary.num_ops, augment.erase.p = (0.08, 0.1), 0, 0
-    assert augment(Pictures([(stripes, 0)]).batch(torch.tensor([0]))).std() > 0.4
+    assert augment(ImageCache([(stripes, 0)]).batch(torch.tensor([0]))).std() > 0.4
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_crops_come_from_the_images_own_resolution():
 def test_pictures_keep_their_sizes_and_order(photo, monkeypatch, free):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free or 0, 0))
     images = [(photo[: 5 + n % 7, n : 2 * n + 3], n) for n in range(130)]
-    pictures, order = Pictures(images), torch.tensor([129, 0, 64])
+    pictures, order = ImageCache(images), torch.tensor([129, 0, 64])
     assert pictures.labels.tolist() == list(range(130)) and pictures.pixels.is_cuda == bool(free)
     for index, image in zip(order, pictures.batch(order), strict=True):
         assert image.device.type == device().type and np.array_equal(image.cpu().permute(1, 2, 0), images[index][0])

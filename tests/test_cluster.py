@@ -17,7 +17,9 @@ from haidlib.study.trials import _resources, grid, predictions, run_trials
 CELL = """
 import os, time, torch
 from pathlib import Path
-from haidlib.study.training import Tensors, device, train
+from haidlib.study.training import Tensors
+from haidlib.study.training import device
+from haidlib.study.training import train
 def trial(seed, fuse):
     start, steps = time.time(), []
     data = Tensors(torch.rand(32, 6).to(device()), (torch.arange(32) % 2).to(device()))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from haidlib.study.companions import verdicts
 from helpers import cairo, psnr
 from PIL import Image
 from scipy.optimize import nnls
@@ -12,12 +13,14 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ttest_1samp
 from svg_cases import square, svg
 
+from haidbook.deepsvg import autoencoder, icons
+from haidbook.drawing import prints
+from haidbook.drawing import survey as choice
+from haidbook.drawing.classifiers import check_apart, classifier, label
+from haidbook.drawing.photographs import Photographs
+from haidbook.similarity import spaces
+from haidbook.survey.answers import read_answers
 from haidlib import vector
-from haidlib.study.companions import autoencoder, icons, prints, spaces, verdicts
-from haidlib.study.companions.classifiers import check_apart, classifier, label
-from haidlib.study.companions.photographs import Photographs
-from haidlib.study.survey import choice
-from haidlib.study.survey.answers import read_answers
 
 
 def test_icons_keep_to_their_family_and_all_left_out_are_counted(tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from haidlib.csv_files import escaped, read_rows
-from haidlib.study.frames import read_csv, to_csv
+from haidlib.study.tables import read_csv, to_csv
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", "\t=a", "18-24", "1/2"])

@@ -15,10 +15,10 @@ from helpers import cairo, rmse
 from PIL import Image
 from svg_cases import CASES, square, svg
 
+from haidbook.strokes.doodles import DEMO_FONTS
 from haidlib import Drawing, fit, read_image
 from haidlib.cli import main, run
 from haidlib.primitive.efforts import EFFORTS
-from haidlib.study.companions.doodles import DEMO_FONTS
 from haidlib.study.notebooks import plan
 
 ROOT = Path(__file__).parents[1]

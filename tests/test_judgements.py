@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
+from haidbook.similarity.judgements import extreme_pairs, read_features, read_judgements
 from haidlib.cli import main
-from haidlib.study.companions.judgements import extreme_pairs, read_features, read_judgements
 
 IMAGES = ["a/01.png", "a/Cat.jpg", "b/dög.png"]
 MATRIX = np.array([[0, 1.5, 2], [1.5, 0, 4], [2, 4, 0]])

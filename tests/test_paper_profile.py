@@ -8,15 +8,15 @@ import pytest
 import torch
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
+from haidbook.detection import training as detection
+from haidbook.transfer.scenes import Scenes
 from haidlib.cli import main
 from haidlib.study.augment import Augmentation
 from haidlib.study.classification import Recipe, classify
+from haidlib.study.image_cache import ImageCache
 from haidlib.study.notebooks import plan, planned
-from haidlib.study.pictures import Pictures
 from haidlib.study.stores import drawn
 from haidlib.study.training import Tensors, normalise, train
-from haidlib.study.transfer import detection
-from haidlib.study.transfer.scenes import Scenes
 
 MODELS, SHARES, LEVELS = ["resnet50", "mobilenet_v2"], [0.2, 0.4, 0.6, 0.8, 1], [10, 30, 50, 100, 500, 1000]
 
@@ -63,7 +63,7 @@ def test_each_model_takes_a_step_at_the_real_resolution(model, parameters, photo
     first = next(network.parameters())
     before = first.detach().clone()
     network.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
-    data, augment = Pictures([(photo, 0), (photo[:99], 99)]), Augmentation(work.size, normalise([0.5] * 3, [0.5] * 3))
+    data, augment = ImageCache([(photo, 0), (photo[:99], 99)]), Augmentation(work.size, normalise([0.5] * 3, [0.5] * 3))
     loss = train(network, data, augment, partial(torch.optim.AdamW, lr=1e-4), epochs=1, batch_size=2)
     assert shapes == [(2, 3, 224, 224)] and 1 < loss < 10
     assert (first.cpu() - before).abs().max().item() == pytest.approx(1e-4, rel=0.05)  # Adam's first step is its rate

@@ -134,7 +134,8 @@ ENDLESS = """
 # %%
 import os, time
 from haidlib.home import home
-from haidlib.study.trials import grid, run_trials
+from haidlib.study.trials import grid
+from haidlib.study.trials import run_trials
 
 def wait(name, seed):
     (home() / f"{os.getpid()}.pid").touch()

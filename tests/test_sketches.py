@@ -8,9 +8,9 @@ from helpers import cairo
 from hypothesis import given
 from hypothesis import strategies as st
 
+from haidbook.strokes import doodles
 from haidlib import vector
 from haidlib.cli import main
-from haidlib.study.companions import doodles
 from haidlib.vector import sketches
 
 RAW = {"word": "ant", "key_id": "7", "drawing": [[[10, 10, 112], [20, 60, 60], [0, 5, 9]], [[61], [20], [30]]]}

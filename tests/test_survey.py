@@ -10,10 +10,10 @@ import pytest
 from browser import SCREENS, chromium, fits_the_screen, open_page
 from PIL import Image
 
+from haidbook.perception import design, opinion
+from haidbook.survey.answers import Answers, read_answers
 from haidlib.study import published
 from haidlib.study.stores import drawn
-from haidlib.study.survey import design, opinion
-from haidlib.study.survey.answers import Answers, read_answers
 
 LEVELS = [30, 50, 100, 500, 1000, "raster"]
 GROUPS = {"=Age </script><b>": ["18-24", '@"older", or not; é']}

@@ -11,13 +11,16 @@ from torch import nn
 from torchvision.models.segmentation import deeplabv3_resnet50
 from torchvision.ops import FrozenBatchNorm2d, masks_to_boxes
 
+from haidbook.attention import heat_maps as attention
+from haidbook.detection import training as detection
+from haidbook.detection.average_precision import mean_average_precision
+from haidbook.segmentation import training as segmentation
+from haidbook.transfer import starts
+from haidbook.transfer.comparison import Comparison
+from haidbook.transfer.scenes import Scenes, Split
 from haidlib.datasets import voc
 from haidlib.study import classification, models
 from haidlib.study.fingerprint import fingerprint
-from haidlib.study.transfer import attention, detection, segmentation, starts
-from haidlib.study.transfer.average_precision import mean_average_precision
-from haidlib.study.transfer.comparison import Comparison
-from haidlib.study.transfer.scenes import Scenes, Split
 from haidlib.study.trials import weights
 
 DEEPLAB = segmentation.Recipe(size=48, crop=48, stride=8, width=32, learning_rate=0.004, schedule="triangle")

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from haidlib.study.published import DETECTION, SEGMENTATION
 from scipy.stats import ttest_rel
 
+from haidbook.transfer import rules as verdicts
 from haidlib.study.intervals import ordered, resampled_means, resampled_scores
-from haidlib.study.published import DETECTION, SEGMENTATION
-from haidlib.study.transfer import verdicts
 
 RCNN, DEEPLAB = DETECTION["resnet50"], SEGMENTATION["resnet50"]
 

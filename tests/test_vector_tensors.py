@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 from svg_cases import CASES, square, svg
 
+from haidbook.strokes.doodles import DEMO_FONTS
 from haidlib import vector
-from haidlib.study.companions.doodles import DEMO_FONTS
 from haidlib.vector.geometry import flattened, travelled
 
 X = -1

@@ -16,9 +16,9 @@ from ..datasets.splits import check_share
 from .augment import Augmentation
 from .costs import Work
 from .hardware import device_name
+from .image_cache import ImageCache
 from .intervals import Level, resampled_means, summarise, tabulate
 from .models import Model, backbone, builder, classifier
-from .pictures import Pictures
 from .stores import check_classes
 from .training import Transform, normalise, predict, to_device, train
 from .trials import by_seed, grid, keep_weights, predictions, run_trials
@@ -72,7 +72,7 @@ def train_and_test(
     """One trial. Its row has the `accuracy` at its own level and `on_<level>` each, and it keeps its backbone."""
     split, centre, standardise = held_out(store), centred(recipe["size"]), standardisation()
     targets = store.labels[store.rows(split)]
-    training = Pictures(images_at(store, level, "train", share=share, seed=seed))
+    training = ImageCache(images_at(store, level, "train", share=share, seed=seed))
     validation = to_device(images_at(store, level, "val", centre)) if {"val", "test"} <= set(store.splits) else None
     torch.manual_seed(seed)
     network = build(num_classes=len(store.classes))
@@ -101,7 +101,7 @@ def standardisation() -> Transform:
     return normalise([0.5] * 3, [0.5] * 3)
 
 
-def _train(network: nn.Module, data: Pictures, recipe: Mapping[str, Any], validate: Callable | None = None) -> float:
+def _train(network: nn.Module, data: ImageCache, recipe: Mapping[str, Any], validate: Callable | None = None) -> float:
     optimiser = partial(torch.optim.AdamW, lr=recipe["learning_rate"], fused=True)
     settings = {name: recipe[name] for name in ("epochs", "batch_size", "schedule", "compiled")}
     augmentation = recipe["augmentation"](recipe["size"], standardisation())
@@ -109,7 +109,7 @@ def _train(network: nn.Module, data: Pictures, recipe: Mapping[str, Any], valida
 
 
 def _on_any_images(datasets: Sequence[Any], classes: int, model: Model, recipe: Recipe, **trial: Any) -> dict[str, Any]:
-    training, test = Pictures(datasets[0]), to_device(datasets[1], centred(recipe.size))
+    training, test = ImageCache(datasets[0]), to_device(datasets[1], centred(recipe.size))
     network = classifier(model, classes)
     loss = _train(network, training, recipe._asdict())
     return scored(network, predict(network, test, standardisation()) == test.labels.cpu().numpy(), loss)

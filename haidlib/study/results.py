@@ -11,8 +11,8 @@ import pandas as pd
 from ..datasets.demo import DEMOS
 from ..files import atomic_write
 from ..home import home
-from .frames import read_csv, to_csv
 from .project import root
+from .tables import read_csv, to_csv
 
 OUTPUT = "HAID_OUTPUT"  # the variable by which `haid run` collects a notebook's tables
 _LARGEST_FIRST = "paper", "gpu", "cpu"

@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from ..files import atomic_write
 from .hardware import autocast, device
+from .image_cache import ImageCache
 from .parameters import check_name
-from .pictures import Pictures
 from .trials import next_checkpoint
 
 Transform = Callable[[Any], torch.Tensor]
@@ -64,7 +64,7 @@ def cross_entropy(model: nn.Module, data: Any, transform: Transform, batch: torc
 
 def train(
     model: nn.Module,
-    data: Tensors | Pictures,
+    data: Tensors | ImageCache,
     transform: Callable,
     optimiser: Callable[..., torch.optim.Optimizer],
     *,

@@ -1,0 +1,133 @@
+"""Icons and glyphs for the `deepsvg` chapter, as one stack of tensors."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from string import ascii_letters
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from haidlib.datasets.companions import digest, files
+from haidlib.datasets.splits import lot
+from haidlib.vector import BOX, Graphic, Shape, Tensors, from_tensors, normalise, read_glyphs, read_svg, to_tensors
+from haidlib.vector.geometry import flattened
+from haidlib.vector.sketches import resampled
+
+from ..strokes.doodles import DEMO_FONTS
+
+
+class Stack(NamedTuple):
+    """The first four `Tensors` of many graphics."""
+
+    commands: np.ndarray
+    arguments: np.ndarray
+    visibility: np.ndarray
+    fill: np.ndarray
+
+    def chosen(self, places: np.ndarray | Sequence[int]) -> "Stack":
+        """Those at some places."""
+        return Stack(*(array[places] for array in self))
+
+    def graphics(self, pen_width: float = 8) -> list[Graphic]:
+        """Each in black."""
+        return [from_tensors(Tensors(*arrays), pen_width) for arrays in zip(*self, strict=True)]
+
+
+class Icons(NamedTuple):
+    """A data set of different graphics. `left_out` counts the others by their cause."""
+
+    names: list[str]
+    stack: Stack
+    families: np.ndarray
+    splits: np.ndarray
+    left_out: Counter[str]
+    digest: str
+
+
+def stacked(tensors: Iterable[Tensors]) -> Stack:
+    """Tensors of one size as a stack."""
+    return Stack(*map(np.stack, zip(*(one[:4] for one in tensors), strict=True)))
+
+
+def prepared(graphic: Graphic, paths: int, commands: int) -> Tensors:
+    """Normalised without subdividing, and with its paths in the order of their starts, as DeepSVG assigns them."""
+    graphic = normalise(graphic, longest=math.inf)
+    apart = [Shape((path,), shape.paint) for shape in graphic.shapes for path in shape.paths]
+    apart.sort(key=lambda shape: shape.paths[0].points[0, ::-1].round().tolist())
+    return to_tensors(replace(graphic, shapes=tuple(apart)), paths, commands)
+
+
+def read_icons(data: str, paths: int, commands: int) -> Icons:
+    """The SVG files and fonts in a data set or folder, split 8:1:1 by family so that near copies stay together.
+
+    An icon's family is the first word of its name, less any plural s, and those of letters and numbers are one. A
+    glyph's is its letter without accents or case.
+    """
+    found: dict[bytes, tuple[str, str, Tensors]] = {}
+    left_out: Counter[str] = Counter()
+    for name, family, read in _readers(data):
+        try:
+            tensors = prepared(read(), paths, commands)
+        except ValueError as error:
+            left_out[
+                str(error).partition(":")[0] if str(error).startswith("too many") else "cannot be represented"
+            ] += 1
+            continue
+        content = tensors.commands.tobytes() + tensors.arguments.round().astype(int).tobytes()
+        if content in found or not tensors.visibility.any():
+            left_out["a copy, or empty"] += 1
+        else:
+            found[content] = name, family, tensors
+    families = sorted({family for _, family, _ in found.values()}, key=partial(lot, "icons", 0))
+    if len(families) < 3:
+        raise ValueError(
+            f"{data} needs icons of three families, such as home, arrow and cup; left out: {dict(left_out)}"
+        )
+    split = {family: ("test", "val", *["train"] * 8)[place % 10] for place, family in enumerate(families)}
+    names, kin, all_tensors = zip(*found.values(), strict=True)
+    splits = np.array([split[family] for family in kin])
+    return Icons(list(names), stacked(all_tensors), np.array(kin), splits, left_out, digest(found))
+
+
+def _readers(data: str) -> Iterator[tuple[str, str, Callable[[], Graphic]]]:
+    demo = [DEMO_FONTS / f"DejaVuSans{style}.ttf" for style in ("", "-Bold", "Mono")]
+    for path in demo if data == "demo" else files(data, "svg|ttf|otf"):
+        if path.suffix.lower() == ".svg":
+            yield path.stem, _family(path.stem), partial(read_svg, path)
+            continue
+        for letter, glyph in read_glyphs(path, ascii_letters if data == "demo" else None).items():
+            yield f"{path.stem} {letter}", unicodedata.normalize("NFKD", letter.lower())[0], partial(replace, glyph)
+
+
+def _family(name: str) -> str:
+    words = re.split(r"[-_ .]", name.lower())
+    return "letter" if {"letter", "number"} & set(words) else words[0].removesuffix("s")
+
+
+def zoomed(graphic: Graphic, factor: float) -> Graphic:
+    """In the 256 box, and scaled about its centre."""
+    shift = BOX / 2 * (1 - factor)
+    return Graphic(tuple(shape.mapped(factor, (shift, shift)) for shape in graphic.boxed().shapes))
+
+
+def nearest(graphics: Sequence[Graphic], pool: Sequence[Graphic]) -> list[Graphic]:
+    """For each graphic the likest of a pool, by the Chamfer distance on a grid of 4 pixels. All are in the 256 box."""
+
+    def grids(some: Sequence[Graphic]) -> tuple[np.ndarray, np.ndarray]:
+        counts = np.array([_counts(graphic) for graphic in some], np.float32)
+        gaps = np.array([distance_transform_edt(grid == 0) for grid in counts], np.float32)
+        return (counts / counts.sum((1, 2), keepdims=True)).reshape(len(some), -1), gaps.reshape(len(some), -1)
+
+    (shares, gaps), (pool_shares, pool_gaps) = grids(graphics), grids(pool)
+    return [pool[(pool_gaps @ share + pool_shares @ gap).argmin()] for share, gap in zip(shares, gaps, strict=True)]
+
+
+def _counts(graphic: Graphic) -> np.ndarray:
+    points = np.concatenate([resampled(flattened(path)) for path in graphic.paths]).clip(0, BOX)
+    return np.histogram2d(points[:, 0], points[:, 1], BOX // 4, [(0, BOX)] * 2)[0]

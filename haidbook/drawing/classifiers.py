@@ -1,0 +1,95 @@
+"""Pretrained ImageNet classifiers from timm, and the names of their classes."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import islice, product
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from haidlib.study.classification import centred
+from haidlib.study.hardware import autocast, device
+from haidlib.study.parameters import check_name
+from haidlib.study.training import normalise
+
+CLASSES = 1000
+
+
+class Label(NamedTuple):
+    """One of ImageNet's classes."""
+
+    number: int
+    wordnet: str
+    names: list[str]
+
+
+@cache
+def labels() -> list[Label]:
+    """All of them, in the classifiers' order."""
+    from timm.data import ImageNetInfo
+
+    info = ImageNetInfo()
+    return [Label(n, info.index_to_label_name(n), info.index_to_description(n).split(", ")) for n in range(CLASSES)]
+
+
+@cache
+def _by_spelling() -> dict[str, list[Label]]:
+    known: dict[str, list[Label]] = {}
+    for one in labels():
+        for spelling in {one.wordnet, *map(str.lower, one.names)}:
+            known.setdefault(spelling, []).append(one)
+    return known
+
+
+def label(name: str) -> Label:
+    """A class by its WordNet code, or by any of its names that is its alone."""
+    known = _by_spelling()
+    check_name("ImageNet class", word := " ".join(name.lower().replace("_", " ").split()), known)
+    if len(known[word]) > 1:
+        choices = " or ".join(f"{one.wordnet} ({', '.join(one.names)})" for one in known[word])
+        raise ValueError(f"{name!r} names several classes; write {choices}")
+    return known[word][0]
+
+
+class Classifier(nn.Module):
+    """From images with values of 0 to 255 to the logarithm of each class's probability."""
+
+    def __init__(self, name: str) -> None:
+        import timm
+
+        super().__init__()
+        self.network = timm.create_model(name, pretrained=True).to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if self.network.num_classes != CLASSES:
+            raise ValueError(f"{name} does not classify ImageNet's {CLASSES:,} classes")
+        settings = timm.data.resolve_model_data_config(self.network)
+        self.size, self.standardise = settings["input_size"][1], normalise(settings["mean"], settings["std"])
+        self.eval()
+
+    @torch.inference_mode()
+    def forward(self, images: Tensor) -> Tensor:
+        """(images, classes)"""
+        with autocast():
+            return self.network(self.standardise(images)).float().log_softmax(1)
+
+    def probabilities(self, images: Iterable[Image.Image]) -> np.ndarray:
+        """For the central square of each image, at the network's own size."""
+        crops, parts = (np.asarray(centred(self.size)(image)) for image in images), []
+        while batch := list(islice(crops, 16)):
+            parts.append(self(torch.from_numpy(np.stack(batch)).to(device()).permute(0, 3, 1, 2)).exp().cpu())
+        return torch.cat(parts).numpy()
+
+
+@cache
+def classifier(name: str) -> Classifier:
+    """A network, loaded once."""
+    return Classifier(name)
+
+
+def check_apart(ensemble: Sequence[str], judges: Sequence[str]) -> None:
+    """Refuse a judge that takes part in the drawing, under whatever name."""
+    for names in product(ensemble, judges):
+        if torch.equal(*(next(classifier(name).parameters()) for name in names)):
+            raise ValueError("{} helps to draw, so {} cannot judge: they have the same weights".format(*names))

@@ -1,1 +1,0 @@
-"""What the chapters beyond the paper share, or need tested."""

@@ -1,1 +1,0 @@
-"""The companion studies: sketches, DeepSVG, classifier-drawn pictures and similarity spaces."""

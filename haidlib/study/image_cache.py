@@ -1,0 +1,49 @@
+"""A data set's images at their own sizes, rendered once."""
+
+import tempfile
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..home import home
+from ..parallel import in_order, threads
+from .hardware import device
+
+_CHUNK = 64  # images that a thread renders at a time
+
+
+class ImageCache:
+    """All images in one uint8 buffer: on the GPU if it takes under half of the free memory, or else memory-mapped."""
+
+    def __init__(self, dataset: Any) -> None:
+        def render(start: int) -> list[tuple[np.ndarray, int]]:
+            pairs = (dataset[index] for index in range(start, min(start + _CHUNK, len(dataset))))
+            return [(np.asarray(image), label) for image, label in pairs]
+
+        labels: list[int] = []
+        self.shapes, self.starts, count = [], [0], torch.get_num_threads()
+        home().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=home()) as file, threads(count) as pool:
+            for chunk in in_order(pool, render, range(0, len(dataset), _CHUNK), 2 * count):
+                for pixels, label in chunk:
+                    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,):
+                        raise ValueError(f"image {len(labels)} is {pixels.dtype} {pixels.shape}, not 8-bit RGB")
+                    self.starts.append(self.starts[-1] + file.write(pixels.tobytes()))
+                    self.shapes.append(pixels.shape)
+                    labels.append(label)
+            file.flush()
+            self.pixels = torch.from_numpy(np.memmap(file, np.uint8, "r+"))
+        if torch.cuda.is_available() and 2 * len(self.pixels) < torch.cuda.mem_get_info()[0]:
+            self.pixels = self.pixels.to(device())
+        self.labels = torch.tensor(labels, device=device())
+
+    def batch(self, indices: torch.Tensor) -> list[torch.Tensor]:
+        """The images at these indices, on the device, each (3, height, width)."""
+        chosen = indices.tolist()
+        parts = [self.pixels[self.starts[index] : self.starts[index + 1]] for index in chosen]
+        if self.pixels.device.type != device().type:  # one transfer for all
+            sizes = list(map(len, parts))
+            staged = torch.cat(parts, out=torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=True))
+            parts = list(staged.to(device(), non_blocking=True).split(sizes))
+        return [part.view(self.shapes[index]).permute(2, 0, 1) for part, index in zip(parts, chosen, strict=True)]

@@ -1,1 +1,0 @@
-"""Surveys: a static page for participants, and reading their answers."""

@@ -1,1 +1,0 @@
-"""Segmentation and detection on Pascal VOC, from the backbones that the classifiers keep."""
