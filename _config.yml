@@ -2,7 +2,7 @@ title: HAID
 author: the HAID contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", _build, haidlib, tests, notebooks, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, haidlib, haidbook, tests, notebooks, "**.ipynb_checkpoints"]
 execute:
   execute_notebooks: "off"  # `haid run` executes them, with a profile's parameters
   stderr_output: remove
@@ -13,16 +13,19 @@ sphinx:
     html_static_path: [book/static]
     html_css_files: [book.css]
     autodoc_member_order: bysource
-    autodoc_typehints: none
+    autodoc_typehints: description
+    autodoc_typehints_description_target: documented
     default_role: literal
     myst_enable_extensions: [colon_fence]  # no mathematics, for which MathJax would come from the network
     html_context: {default_mode: auto}
     extensions:  # in place of Jupyter Book's list, whose sphinx_thebe throws an error in every page
+      - haidbook.shared.source_pages
       - jupyter_book
       - myst_nb
       - sphinx.ext.autodoc
       - sphinx.ext.intersphinx
       - sphinx.ext.napoleon
+      - sphinx.ext.viewcode
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton

@@ -39,7 +39,7 @@ def read_rows(path: Path) -> list[Row]:
 
 def _parse(text: str, delimiter: str, path: Path) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = (Row(f"{path}, line {reader.line_num}", [_unescaped(cell.strip()) for cell in cells]) for cells in reader)
+    rows = (Row(f"{path}, line {reader.line_num}", [unescaped(cell.strip()) for cell in cells]) for cells in reader)
     return [row for row in rows if any(row.cells) and not row.cells[0].lower().startswith("sep=")]
 
 
@@ -84,5 +84,6 @@ def escaped(text: str) -> str:
     return f"'{text}" if _NOT_TEXT.match(text) else text
 
 
-def _unescaped(cell: str) -> str:
+def unescaped(cell: str) -> str:
+    """Reverse `escaped`."""
     return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell

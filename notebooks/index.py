@@ -17,14 +17,9 @@
 # [Try the levels yourself](explorer.ipynb).
 
 # %% tags=["remove-input"]
-from collections import Counter
+from haidbook import index
 
-from haidbook.shared import plots
-from haidlib.study import findings, front_page
-
-found = list(map(findings.find, front_page.PAPER))
-tally = Counter(one.verdict for one in found).most_common()
-plots.show_text(f"**Our verdicts on its {len(found)} claims:** {', '.join(f'*{name}* {n}' for name, n in tally)}.")
+index.show_tally()
 
 # %% [markdown]
 # **How far to trust that.** Each verdict comes from a rule that was fixed before the run, and from 95% intervals. The
@@ -32,38 +27,21 @@ plots.show_text(f"**Our verdicts on its {len(found)} claims:** {', '.join(f'*{na
 # show a trend, but cannot confirm or refute the paper's numbers. Each chapter tabulates how it departs from the paper,
 # and [What ran where](runs.ipynb) lists every run.
 
-# %% tags=["remove-input"]
-findings.show(found, "The paper's claim")
-
 # %% [markdown]
-# ## Beyond the paper
+# ## The claims
 #
-# The paper ends with ideas that were too costly to try. The brackets hold 95% intervals.
+# First come the paper's claims, then ideas that its authors found too costly to try, and then related questions from
+# other work. A drawing's *level* is its number of shapes, and *raster* is the photograph. Brackets hold 95% intervals.
 
 # %% tags=["remove-input"]
-from haidlib.study.beyond.verdicts import best_is_worth_it
-
-from haidlib.study.project import root
-from haidlib.study.tables import read_csv
-
-verdict = best_is_worth_it(read_csv(root() / "benchmarks/results/efforts.csv"))
-claim = findings.Claim("best", "100 shapes can leave a fifth less error than Primitive's", "", None, None)
-best = findings.Finding(claim, verdict.reason, "photographs of 256 px", verdict.outcome)
-findings.show([best, *map(findings.find, front_page.OURS)], "Our claim")
-
-# %% [markdown]
-# ## Companion studies
-#
-# Other work asks related questions of sketches, icons, and pictures that networks draw.
-
-# %% tags=["remove-input"]
-findings.show(list(map(findings.find, front_page.COMPANIONS)), "The claim")
+index.show_claims()
 
 # %% [markdown]
 # ## Reading on
 #
-# A chapter opens with its **recorded run** on real data, beside the paper's figures. Its second half has the code, and
-# the output of the run that made the page. By default that is a demonstration on small data, and supports no claim.
+# Each chapter gives its question and answer, its method as code that you can change, its results, and its verdicts.
+# The results are those of a **recorded run** on real data. If you rerun a chapter with your own data or settings, the
+# same cells show yours.
 #
 # To go on, [draw your own pictures](../docs/fit.md), [rerun a chapter](../docs/study.md), or
 # [run the study on your own images](../docs/own.md).

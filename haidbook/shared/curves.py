@@ -1,89 +1,70 @@
-"""What the classification chapters show of their runs."""
+"""What the miniImageNet, Caltech and modes chapters share: the paper's classification setup, and learning curves."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 
-from haidlib.study.intervals import ordered
+from haidlib.study.intervals import Level
 from haidlib.study.results import Run
 
-from . import plots
+from . import plots, tables
+
+Published = Mapping[tuple[str, float], Mapping[Level, float]]  # accuracy by the paper's model and share, and by level
+
+PAPER_SETUP = {
+    "Images": "48,000 training, 6,000 validation, 6,000 test (100 classes)",
+    "Image size": "full-size photographs",
+    "Drawn by": "Primitive, mostly in a separate run for each level",
+    "Networks": "resnet50; mobilenet_v2",
+    "Input size": "224 pixels",
+    "Training": "120 epochs, batches of 256, a constant learning rate of 0.0001",
+    "Shares of the data": "20%, 40%, 60%, 80%, 100%",
+    "Seeds": "one result, without a spread",
+    "Hardware": "NVIDIA A100",
+}
 
 
-def plot_curves(summary: pd.DataFrame, title: str, paper: dict | None = None) -> None:
-    """A panel for each model, with a curve for each share, and the paper's for that family on all the data."""
-    models = summary["model"].unique()
-    figure, axes = plt.subplots(1, len(models), figsize=(4 + 3.5 * len(models), 4.4), sharey=True, squeeze=False)
-    figure.suptitle(title, parse_math=False)
-    for axis, model in zip(axes[0], models, strict=True):
-        rows = summary[summary["model"] == model].sort_values("share", ascending=False, kind="stable")
-        named = rows.assign(name=rows["share"].map("{:.0%} of the data".format))
-        plots.plot_accuracy(named, model, paper and paper.get((family(model), 1.0)), "name", axis)
-    plt.show()
+def details(run: Run) -> dict[str, str]:
+    """Describe the shares and the seeds of a run's learning curves."""
+    seeds = run.rows.groupby(["model", "share"], sort=False)["seed"].nunique()
+    uneven = f"{seeds.max()} for the first network on all the data, otherwise {seeds.min()}"
+    return {
+        "Shares of the data": ", ".join(f"{share:.0%}" for share in sorted(run.rows["share"].unique())),
+        "Seeds": uneven if seeds.nunique() > 1 else str(seeds.max()),
+    }
+
+
+def on_all_data(run: Run) -> pd.DataFrame:
+    """Return the summary's rows for the networks that were trained on all the data."""
+    return run.summary[run.summary["share"] == 1]
+
+
+def first_curve(run: Run) -> pd.DataFrame:
+    """Return the first model's rows for all the data."""
+    rows = on_all_data(run)
+    return rows[rows["model"] == rows["model"].iloc[0]]
 
 
 def family(model: str) -> str:
-    """The paper's model that one of ours stands for."""
+    """Return the paper's model that one of ours is compared with."""
     return "mobilenet_v2" if model.startswith("mobilenet") else "resnet50"
 
 
-def show_curves(summary: pd.DataFrame, paper: dict | None = None) -> None:
-    """For each model, a table of accuracy by level and share, each beside the paper's if given."""
-    for model, group in summary.groupby("model", sort=False):
+def show_curves(run: Run, finding: str, published: Published | None = None) -> None:
+    """Plot and tabulate each model's accuracy by level and share, beside the paper's where that is published."""
+    published = published or {}
+    models = plots.by_column(run.summary.sort_values("share", ascending=False, kind="stable"), "model")
+    _, axes = plt.subplots(1, len(models), figsize=(4 + 3.5 * len(models), 4.8), sharey=True, squeeze=False)
+    for axis, (model, rows) in zip(axes[0], models.items(), strict=True):
+        curves = {f"{share:.0%} of the data": one for share, one in rows.groupby("share", sort=False)}
+        plots.plot_levels(curves, "accuracy", plots.ACCURACY, axis, published.get((family(model), 1.0)))
+        axis.set_title(model, parse_math=False)
+    plots.show_figure(finding, run)
+    for model, rows in models.items():
         columns = {}
-        for share, rows in group.groupby("share"):
-            columns[f"{model}, {share:.0%} of the data"] = plots.cells(rows, "accuracy")
-            if paper and (theirs := paper.get((family(model), share))):
+        for share, one in rows.groupby("share"):
+            columns[f"{model}, {share:.0%} of the data"] = tables.with_intervals(one, "accuracy")
+            if theirs := published.get((family(model), share)):
                 columns[f"The paper, {share:.0%}"] = pd.Series(theirs).map("{:.2f}".format)
-        plots.show_by_level(columns)
-
-
-def matrix(rows: pd.DataFrame) -> pd.DataFrame:
-    """The first model's mean accuracy on all the data, by training level and test level."""
-    full = rows[(rows["model"] == rows["model"].iloc[0]) & (rows["share"] == 1)]
-    levels = ordered(full["level"])
-    means = full.groupby("level", sort=False)[[f"on_{level}" for level in levels]].mean()
-    return means.loc[levels].set_axis(levels, axis=1)
-
-
-def plot_matrix(rows: pd.DataFrame, title: str) -> None:
-    """`matrix` as a heat map."""
-    _, axis = plt.subplots(figsize=(7, 5))
-    sns.heatmap(matrix(rows), annot=True, fmt=".0f", cmap="rocket_r", cbar_kws={"label": "Test accuracy (%)"}, ax=axis)
-    axis.set(xlabel="Level of the test images (shapes)", ylabel="Level of the training images (shapes)")
-    axis.tick_params(axis="y", rotation=0)
-    axis.set_title(title, parse_math=False)
-    plt.show()
-
-
-def show_departures(record: Run, images: str, shares: str = "20, 40, 60, 80 and 100%") -> None:
-    """Tabulate how a recorded run differs from the paper, given the paper's `images` and `shares`."""
-    about: dict[str, Any] = record.about
-    rows, counts = (
-        record.rows,
-        ", ".join(f"{about[name]:,} {name}" for name in ("train", "val", "test") if name in about),
-    )
-    recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(**about)
-    seeds = rows["seed"].nunique()
-    departures = [
-        ("Images", images, f"{counts} ({about['classes']} classes), from {record.copy}"),
-        ("Drawn from", "full-size photographs", f"a median shorter side of {about['side']} pixels"),
-        ("Drawn by", "Primitive, mostly in separate runs", f"haidlib, with the {about['effort']} effort"),
-        ("Networks", "resnet50, mobilenet_v2", ", ".join(rows["model"].unique())),
-        ("Crops", "224 pixels", f"{about['size']} pixels, with the same augmentation"),
-        ("Recipe", "AdamW at 0.0001 (constant), batch 256, 120 epochs", recipe),
-        ("Shares", shares, ", ".join(f"{share:.0%}" for share in sorted(rows["share"].unique()))),
-        (
-            "Seeds",
-            "one result, no spread",
-            f"{seeds} for the first network on all the data, else 1" if seeds > 1 else "1",
-        ),
-        (
-            "Hardware",
-            "NVIDIA A100",
-            f"{', '.join(rows['device'].unique())}; {rows['seconds'].sum() / 3600:.1f} hours in all",
-        ),
-    ]
-    plots.show_departures(departures, record.profile)
+        tables.show_by_level(columns, run)

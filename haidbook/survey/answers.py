@@ -3,13 +3,13 @@
 import json
 from collections.abc import Collection, Iterator, Mapping
 from html import escape
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from haidlib.csv_files import is_missing, names_remarks, number, read_records
-from haidlib.study.tables import as_level
 
 from .page import ANSWERS, COLUMNS, KEY, PAGE
 
@@ -50,7 +50,7 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     table = pd.DataFrame([row | key[row["picture"]] for row in rows], columns=[*COLUMNS[:2], "answer", *groups, *facts])
     _check_copies(table)
     if "level" in table:
-        table["level"] = table["level"].map(as_level).astype(object)
+        table["level"] = table["level"].map(_as_level).astype(object)
     remarks |= {name for name in groups if name not in questions and _holds_remarks(table, name)}
     table, groups = table.drop(columns=list(remarks), errors="ignore"), [name for name in groups if name not in remarks]
     for name in groups:
@@ -126,3 +126,8 @@ def _for_each_participant(table: pd.DataFrame, group: str) -> pd.Series:
     for participant in given.nunique().loc[lambda counts: counts > 1].index:
         raise ValueError(f"the participant {participant!r} has more than one {group!r}; head remarks with `notes`")
     return given.transform("first")
+
+
+def _as_level(text: str) -> int | str:
+    """Read a number of shapes, with any separator of thousands, or a name such as "raster"."""
+    return int(re.sub(r"\D", "", text)) if re.fullmatch(r"\d+(\D\d{3})*", text) else text

@@ -1,34 +1,59 @@
-"""The paper's augmentation, from torchvision, with each image of a batch drawing its own lots."""
+"""The paper's augmentation. Each image of a batch gets its own random crop, flip and operations."""
 
-from collections.abc import Sequence
-from itertools import compress
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain, compress
 
 import torch
 from torchvision.transforms import v2
+from torchvision.transforms.v2 import functional
 
 from .training import Transform
 
 
-class BatchRandAugment(v2.RandAugment):
-    """`RandAugment` for each image on its own. Those that drew the same operation go through it together."""
+def operations(height: int, width: int, magnitude: float) -> list[tuple[Transform, Transform]]:
+    """Return RandAugment's fourteen operations as torchvision scales them, at a magnitude from 0 to 1.
 
-    def forward(self, images: torch.Tensor) -> torch.Tensor:  # type: ignore[override]
-        """The changed copy of a uint8 batch."""
-        choices = []  # each operation twice: with both signs, or with the same
-        for name, (scale, signed) in self._AUGMENTATION_SPACE.items():
-            magnitudes = scale(self.num_magnitude_bins, *images.shape[2:])
-            magnitude = 0.0 if magnitudes is None else float(magnitudes[self.magnitude])
-            choices += [(name, magnitude), (name, -magnitude if signed else magnitude)]
-        first = torch.tensor([choices.index(choice) for choice in choices])
-        for _ in range(self.num_ops):
-            drawn, order = first[torch.randint(len(choices), [len(images)])].sort(stable=True)
+    Each is a pair for its two directions. An operation without a direction is there twice.
+    """
+    affine = partial(functional.affine, angle=0.0, translate=[0, 0], scale=1.0, shear=[0.0, 0.0])
+    shear, shift, change = math.degrees(math.atan(0.3 * magnitude)), 150 / 331 * magnitude, 0.9 * magnitude
+
+    def both(operation: Callable[[int], Transform]) -> tuple[Transform, Transform]:
+        return operation(1), operation(-1)
+
+    return [
+        both(lambda _: torch.clone),
+        both(lambda sign: partial(affine, shear=[sign * shear, 0.0], center=[0, 0])),
+        both(lambda sign: partial(affine, shear=[0.0, sign * shear], center=[0, 0])),
+        both(lambda sign: partial(affine, translate=[sign * int(shift * width), 0])),
+        both(lambda sign: partial(affine, translate=[0, sign * int(shift * height)])),
+        both(lambda sign: partial(functional.rotate, angle=sign * 30 * magnitude)),
+        both(lambda sign: partial(functional.adjust_brightness, brightness_factor=1 + sign * change)),
+        both(lambda sign: partial(functional.adjust_saturation, saturation_factor=1 + sign * change)),
+        both(lambda sign: partial(functional.adjust_contrast, contrast_factor=1 + sign * change)),
+        both(lambda sign: partial(functional.adjust_sharpness, sharpness_factor=1 + sign * change)),
+        both(lambda _: partial(functional.posterize, bits=round(8 - 4 * magnitude))),
+        both(lambda _: partial(functional.solarize, threshold=255 * (1 - magnitude))),
+        both(lambda _: functional.autocontrast),
+        both(lambda _: functional.equalize),
+    ]
+
+
+class BatchRandAugment:
+    """torchvision's `RandAugment`, with its own random operations for each image of a batch."""
+
+    def __init__(self, num_ops: int = 2, magnitude: int = 9) -> None:
+        self.num_ops, self.magnitude = num_ops, magnitude
+
+    def __call__(self, images: torch.Tensor) -> torch.Tensor:
+        choices = list(chain.from_iterable(operations(images.shape[2], images.shape[3], self.magnitude / 30)))
+        for _ in range(self.num_ops):  # the images that get the same operation go through it together
+            chosen, order = torch.randint(len(choices), [len(images)]).sort(stable=True)
             order = order.to(images.device, non_blocking=True)
-            groups = images.index_select(0, order).split(drawn.bincount(minlength=len(choices)).tolist())
-            changed = [
-                self._apply_image_or_video_transform(group, *choice, self.interpolation, self._fill)
-                for group, choice in zip(groups, choices, strict=True)
-                if len(group)
-            ]
+            groups = images.index_select(0, order).split(chosen.bincount(minlength=len(choices)).tolist())
+            changed = [operation(group) for group, operation in zip(groups, choices, strict=True) if len(group)]
             images = torch.cat(changed).index_select(0, order.argsort())
         return images
 
@@ -48,8 +73,3 @@ class Augmentation:
         for image in compress(batch, erasures):
             self.erase.transform(image, self.erase.make_params([image]))
         return batch
-
-
-def no_augmentation(size: int, standardise: Transform) -> Transform:
-    """For images that have the size already."""
-    return lambda images: standardise(torch.stack(images)).contiguous(memory_format=torch.channels_last)

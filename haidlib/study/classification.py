@@ -1,4 +1,4 @@
-"""The experiment that three chapters share: train a classifier at one level, and test it at all."""
+"""The experiment that most chapters share: train a classifier on some images, and test it on others."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -12,22 +12,39 @@ from torch import nn
 from torchvision.transforms import v2
 
 from ..datasets import HAID, Store
-from ..datasets.splits import check_share
 from .augment import Augmentation
-from .costs import Work
+from .batches import Tensors, to_device
 from .hardware import device_name
 from .image_cache import ImageCache
 from .intervals import Level, resampled_means, summarise, tabulate
 from .models import Model, backbone, builder, classifier
 from .stores import check_classes
-from .training import Transform, normalise, predict, to_device, train
-from .trials import by_seed, grid, keep_weights, predictions, run_trials
+from .training import Transform, normalise, predict, train
+from .trials import by_seed, keep_weights, predictions, run_trials
 
-BLUR = 0.02  # the control's deviation, as a share of the image's shorter side
+BLUR = 0.02  # the deviation of the blurred control, as a share of the image's shorter side
+STANDARDISE = normalise(mean=[0.5] * 3, deviation=[0.5] * 3)  # the paper's, from 0 and 255 to -1 and 1
 
 
 class Recipe(NamedTuple):
-    """How a classifier is trained. The defaults are the paper's."""
+    """How a classifier is trained. The defaults are the paper's.
+
+    Args:
+        size: the side of the square images that the network sees, in pixels.
+        epochs: the number of passes through the training images.
+        batch_size: the number of images in a step.
+        learning_rate: the highest learning rate.
+        schedule: "constant", or "triangle" to rise for a fifth of the steps and then fall to zero.
+        compiled: whether to run the network through `torch.compile`.
+        augmentation: a function of `size` and `standardise`. It returns a function from a list of uint8 images to a
+            batch. With None, the images must have the right size already, and are only standardised.
+        optimiser: a function of the network's parameters and `lr`.
+        standardise: a function from a uint8 batch to what the network takes.
+
+    Example:
+        >>> Recipe(size=64, epochs=15, learning_rate=0.003, schedule="triangle").batch_size
+        256
+    """
 
     size: int = 224
     epochs: int = 120
@@ -35,147 +52,168 @@ class Recipe(NamedTuple):
     learning_rate: float = 1e-4
     schedule: str = "constant"
     compiled: bool = False
-    augmentation: Callable = Augmentation  # from the size and the standardisation
+    augmentation: Callable | None = Augmentation
+    optimiser: Callable[..., torch.optim.Optimizer] = partial(torch.optim.AdamW, fused=True)
+    standardise: Transform = STANDARDISE
 
     @property
     def settings(self) -> dict[str, Any]:
-        """Its plain values, for the record."""
-        return {name: value for name, value in self._asdict().items() if not callable(value)}
+        """The fields that are plain values, for a run's provenance."""
+        return {name: value for name, value in self._asdict().items() if value is not None and not callable(value)}
 
-    def work(self, trial: Mapping[str, Any]) -> Work:
-        """What a trial costs. About four fifths of the images are for training."""
-        passes = 0.8 * trial["share"] * self.epochs
-        return Work(partial(classifier, trial["model"], 100), self.size, self.batch_size, passes)
+
+class Datasets(NamedTuple):
+    """The data of one trial. Each is a data set of (image, label) pairs, or `Tensors`.
+
+    With `validation`, the epoch that does best on it is tested, and otherwise the last. The accuracy on each of the
+    `other_tests` goes into the column `on_<name>`.
+    """
+
+    classes: Sequence[str]
+    training: Any
+    test: Any
+    validation: Any = None
+    other_tests: Mapping[Any, Any] = {}
+
+
+def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, **labels: Any) -> dict[str, Any]:
+    """Train one classifier and test it. Pass this function to `run_trials`. The `labels` only name the trial's row.
+
+    The row gets the `accuracy` in percent. The trial keeps the backbone's weights, the `predicted` class of each test
+    image, and whether that is `correct`. Each of the other tests is kept likewise, as `correct_on_<name>`.
+    """
+    torch.manual_seed(seed)
+    network = classifier(model, len(datasets.classes))
+    validation = None if datasets.validation is None else to_device(datasets.validation)
+
+    def test(dataset: Any) -> tuple[np.ndarray, np.ndarray]:
+        images = to_device(dataset)
+        predicted = predict(network, images, recipe.standardise)
+        return predicted, predicted == images.labels.cpu().numpy()
+
+    def validate() -> float:
+        return _percent(test(validation)[1])
+
+    loss = _train(network, datasets.training, recipe, validate if validation else None)
+    keep_weights(backbone(network))
+    predicted, is_correct = test(datasets.test)
+    row: dict[str, Any] = {"accuracy": _percent(is_correct), "validation": validate() if validation else None}
+    row |= {"loss": round(loss, 4), "parameters": sum(map(torch.numel, network.parameters()))}
+    for name, dataset in datasets.other_tests.items():
+        row[f"correct_on_{name}"] = is_correct if dataset is datasets.test else test(dataset)[1]
+        row[f"on_{name}"] = _percent(row[f"correct_on_{name}"])
+    return row | {"device": device_name(network), "predicted": predicted, "correct": is_correct}
+
+
+def _train(network: nn.Module, images: Any, recipe: Recipe, validate: Callable[[], float] | None) -> float:
+    transform = recipe.augmentation(recipe.size, recipe.standardise) if recipe.augmentation else recipe.standardise
+    data = ImageCache(images) if recipe.augmentation and not isinstance(images, Tensors) else to_device(images)
+    settings = {name: getattr(recipe, name) for name in ("epochs", "batch_size", "schedule", "compiled")}
+    optimiser = partial(recipe.optimiser, lr=recipe.learning_rate)
+    return train(network, data, transform, optimiser, validate=validate, **settings)
+
+
+def _percent(is_correct: np.ndarray) -> float:
+    return round(100 * float(is_correct.mean()), 2)
 
 
 def blurred(image: Image.Image) -> Image.Image:
-    """A raster image without its fine detail."""
+    """Return a photograph without its fine detail."""
     return image.filter(ImageFilter.GaussianBlur(BLUR * min(image.size)))
 
 
-def images_at(store: Store, level: Level, split: str, *transforms: Callable, **options: Any) -> HAID:
-    """A split at a level, which may also be "blurred"."""
-    steps = [blurred, *transforms] if level == "blurred" else list(transforms)
-    return HAID(
-        store, "raster" if level == "blurred" else level, split, v2.Compose(steps) if steps else None, **options
-    )
-
-
-def held_out(store: Store) -> str:
-    """The split that is tested. Data with only `train` and `val` is tested on `val`, and nothing is chosen there."""
-    return "val" if "val" in store.splits and "test" not in store.splits else "test"
-
-
-def train_and_test(
-    store: Store, build: Callable[..., nn.Module], level: Level, share: float, seed: int, **recipe: Any
-) -> dict[str, Any]:
-    """One trial. Its row has the `accuracy` at its own level and `on_<level>` each, and it keeps its backbone."""
-    split, centre, standardise = held_out(store), centred(recipe["size"]), standardisation()
-    targets = store.labels[store.rows(split)]
-    training = ImageCache(images_at(store, level, "train", share=share, seed=seed))
-    validation = to_device(images_at(store, level, "val", centre)) if {"val", "test"} <= set(store.splits) else None
-    torch.manual_seed(seed)
-    network = build(num_classes=len(store.classes))
-
-    def validate() -> float:
-        assert validation
-        return _percent(predict(network, validation, standardise) == validation.labels.cpu().numpy())
-
-    loss = _train(network, training, recipe, validate if validation else None)
-    keep_weights(backbone(network))
-    tested = dict.fromkeys([*store.levels, *(["blurred", "raster"] if store.has_originals else []), level])
-    answers = {n: predict(network, to_device(images_at(store, n, split, centre)), standardise) for n in tested}
-    row: dict[str, Any] = {"accuracy": _percent(answers[level] == targets)}
-    row |= {"validation": validate() if validation else None, "loss": round(loss, 4), "device": device_name(network)}
-    row |= {f"on_{n}": _percent(answer == targets) for n, answer in answers.items()}
-    return row | {"predicted": answers[level], "correct": answers[level] == targets}
-
-
-def centred(size: int) -> Callable:
-    """The transform of a test image."""
+def centre_crop(size: int) -> Callable:
+    """Return the transform of a test image: its shorter side is resized to `size`, and its centre is cut out."""
     return v2.Compose([v2.Resize(size), v2.CenterCrop(size)])
 
 
-def standardisation() -> Transform:
-    """The paper's, from 0 and 255 to -1 and 1."""
-    return normalise([0.5] * 3, [0.5] * 3)
+def images_at(store: Store, level: Level, split: str, *transforms: Callable, **options: Any) -> HAID:
+    """Return a split at a level, which may also be "blurred". The `options` are those of `HAID`."""
+    steps = [blurred, *transforms] if level == "blurred" else list(transforms)
+    transform = v2.Compose(steps) if steps else None
+    return HAID(store, "raster" if level == "blurred" else level, split, transform, **options)
 
 
-def _train(network: nn.Module, data: ImageCache, recipe: Mapping[str, Any], validate: Callable | None = None) -> float:
-    optimiser = partial(torch.optim.AdamW, lr=recipe["learning_rate"], fused=True)
-    settings = {name: recipe[name] for name in ("epochs", "batch_size", "schedule", "compiled")}
-    augmentation = recipe["augmentation"](recipe["size"], standardisation())
-    return train(network, data, augmentation, optimiser, validate=validate, **settings)
+def held_out(store: Store) -> str:
+    """Return the split that is tested. Data with only `train` and `val` is tested on `val`."""
+    return "val" if "val" in store.splits and "test" not in store.splits else "test"
 
 
-def _on_any_images(datasets: Sequence[Any], classes: int, model: Model, recipe: Recipe, **trial: Any) -> dict[str, Any]:
-    training, test = ImageCache(datasets[0]), to_device(datasets[1], centred(recipe.size))
-    network = classifier(model, classes)
-    loss = _train(network, training, recipe._asdict())
-    return scored(network, predict(network, test, standardisation()) == test.labels.cpu().numpy(), loss)
-
-
-def scored(network: nn.Module, right: np.ndarray, loss: float) -> dict[str, Any]:
-    """A trial's result, from which test images a network got right."""
-    row = {"accuracy": _percent(right), "loss": round(loss, 4), "device": device_name(network)}
-    return row | {"parameters": sum(map(torch.numel, network.parameters())), "correct": right}
-
-
-def classify_any(store: Store, trials: Sequence[Mapping[str, Any]], model: Model, recipe: Recipe) -> pd.DataFrame:
-    """Run trials that each bring their training and test `datasets`, of a store's classes. The last epoch is tested."""
-    check_classes(store.samples(store.rows(None)))
-    rows = run_trials(_on_any_images, trials, classes=len(store.classes), model=model, recipe=recipe)
-    return rows.drop(columns=["datasets", "classes", "recipe"])
-
-
-def accuracies(rows: pd.DataFrame, by: list[str]) -> dict[Any, np.ndarray]:
-    """The resampled accuracy of each group of rows, which differ within it in their seeds."""
-    right = correct(rows, by)
-    return dict(zip(right, 100 * resampled_means(list(right.values())).T, strict=True))
-
-
-def _percent(correct: np.ndarray) -> float:
-    return round(100 * float(correct.mean()), 2)
-
-
-def curves(
-    models: Sequence[Model],
-    levels: Sequence[Level],
-    seeds: Sequence[int],
-    shares: Sequence[float],
-    shares_for_all: bool,
-) -> list[dict[str, Any]]:
-    """The trials of a learning curve. The first model gets every seed on all the data, and the rest get the first.
-
-    The smaller `shares` are for the first model, or for all. The blurred control is trained on all the data only.
-    """
-    for share in shares:
-        check_share(share)
-    smaller, plain = sorted(set(shares) - {1}), [level for level in levels if level != "blurred"]
-    return [
-        *grid(seed=seeds, model=models[:1], share=[1.0], level=levels),
-        *grid(seed=seeds[:1], model=models if shares_for_all else models[:1], share=smaller, level=plain),
-        *grid(seed=seeds[:1], model=models[1:], share=[1.0], level=levels),
-    ]
+def _datasets(store: Store, level: Level, share: float, seed: int, recipe: Recipe) -> Datasets:
+    crop = centre_crop(recipe.size)
+    tested: list[Level] = [*store.levels, *(["blurred", "raster"] if store.has_originals else []), level]
+    tests = {name: images_at(store, name, held_out(store), crop) for name in tested}
+    validation = images_at(store, level, "val", crop) if {"val", "test"} <= set(store.splits) else None
+    training = images_at(store, level, "train", *([] if recipe.augmentation else [crop]), share=share, seed=seed)
+    return Datasets(store.classes, training, tests[level], validation, tests)
 
 
 def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) -> pd.DataFrame:
-    """Run the trials, less those that need originals which the store does not have."""
+    """Train a classifier at one level of a store for each trial, and test it at every level.
+
+    If the store has a validation and a test split, the epoch that validates best is tested.
+
+    Args:
+        store: drawings in classes, with a training split and a test or validation split.
+        trials: each names a `model` (a name from `haidlib.study.models`, or a function of `num_classes`), a `level`
+            (a number of shapes, "raster" or "blurred"), the `share` of the training images to use, and a `seed`.
+            If the store has no originals, the trials that need them are left out.
+        recipe: how to train.
+
+    Returns:
+        A row for each trial, with its `accuracy` in percent at its own level and `on_<level>` at each. Its `trial`
+        column gives the backbone to `weights`, and the arrays `predicted` and `correct` to `predictions`.
+
+    Example:
+        >>> from haidlib.study.stores import drawn
+        >>> from haidlib.study.trials import grid
+        >>> trials = grid(model=["resnet10"], level=[10], share=[1.0], seed=[0])
+        >>> rows = classify(drawn("demo-photos", [10]), trials, Recipe(size=32, epochs=1))
+        >>> list(rows.filter(like="on_"))
+        ['on_10', 'on_blurred', 'on_raster']
+    """
     check_classes(store.samples(store.rows(None)))
-    possible = [trial for trial in trials if store.has_originals or not isinstance(trial["level"], str)]
-    calls = [{**trial, "build": builder(trial["model"])} for trial in possible]
-    rows = run_trials(train_and_test, calls, store=store, **recipe._asdict())
-    return rows.drop(columns=["store", "build", "augmentation"])
+    calls = []
+    for trial in trials:
+        builder(trial["model"])  # refuse an unknown name before any training
+        if store.has_originals or not isinstance(trial["level"], str):
+            calls.append({**trial, "datasets": _datasets(store, trial["level"], trial["share"], trial["seed"], recipe)})
+    if not calls:
+        raise ValueError("there is no trial to run: name a level of drawings, or import the store with its originals")
+    rows = run_trials(train_and_test, calls, recipe=recipe)
+    return rows.drop(columns=["datasets", "recipe"]).assign(**recipe.settings)
 
 
 def correct(rows: pd.DataFrame, by: str | list[str] = "level") -> dict[Any, np.ndarray]:
-    """For each level in these rows, or each other group, whether each seed got each test image right."""
+    """Return, for each group of rows, whether each seed's classifier got each test image right: (seeds, images)."""
     groups = by_seed(rows, by).items()
     return {key: np.array([predictions(trial)["correct"] for trial in trials]) for key, trials in groups}
 
 
+def accuracies(rows: pd.DataFrame, by: list[str]) -> dict[Any, np.ndarray]:
+    """Return the resampled accuracy of each group of rows. The rows of a group differ in their seeds."""
+    right = correct(rows, by)
+    return dict(zip(right, 100 * resampled_means(list(right.values())).T, strict=True))
+
+
 def summarise_curves(rows: pd.DataFrame) -> pd.DataFrame:
-    """`summarise` for each model and share. On all the data, it adds the `gain` over the smallest share."""
+    """Estimate each model's accuracy by level and share, with 95% intervals.
+
+    Args:
+        rows: what `classify` returned.
+
+    Returns:
+        A row for each model, share and level, with the columns of `intervals.summarise`. Where a model was also
+        trained on a smaller share, its rows for all the data have the `gain` over the smallest.
+
+    Example:
+        >>> from haidlib.study.stores import drawn
+        >>> from haidlib.study.trials import grid
+        >>> trials = grid(model=["resnet10"], level=[10], share=[1.0], seed=[0])
+        >>> summary = summarise_curves(classify(drawn("demo-photos", [10]), trials, Recipe(size=32, epochs=1)))
+        >>> bool(summary["accuracy_low"][0] <= summary["accuracy"][0] <= summary["accuracy_high"][0])
+        True
+    """
     tables = []
     for (model, share), group in rows.groupby(["model", "share"], sort=False):
         table = summarise(correct(group))

@@ -1,7 +1,7 @@
 """Images as a pretrained model sees them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -15,12 +15,11 @@ from sklearn.preprocessing import StandardScaler
 from torch import nn
 
 from ..datasets import HAID, Store
-from .costs import Work
 from .hardware import autocast, device
 from .intervals import Level
 from .trials import predictions, run_trials
 
-_BATCH = 16
+BATCH_SIZE = 16
 
 
 def pretrained(name: str) -> nn.Module:
@@ -29,11 +28,6 @@ def pretrained(name: str) -> nn.Module:
 
     logging.disable_progress_bar()
     return AutoModel.from_pretrained(name).to(device()).eval()
-
-
-def work(trial: dict[str, Any]) -> Work:
-    """What a level costs."""
-    return Work(partial(pretrained, trial["encoder"]), 224, _BATCH, 1, trains=False)
 
 
 @cache
@@ -46,7 +40,7 @@ def _encoder(name: str) -> tuple[nn.Module, Any]:
 def activations(images: Iterable[Image.Image], encoder: str) -> torch.Tensor:
     """The model's pooled output for each image."""
     (model, prepare), images, parts = _encoder(encoder), iter(images), []
-    while batch := list(islice(images, _BATCH)):
+    while batch := list(islice(images, BATCH_SIZE)):
         with torch.inference_mode(), autocast():
             parts.append(model(prepare(batch, return_tensors="pt")["pixel_values"].to(device())).pooler_output.float())
     return torch.cat(parts).flatten(1).cpu()
@@ -63,17 +57,17 @@ def dino_losses(original: Image.Image, others: Iterable[Image.Image], encoder: s
     return 1 - np.array(rest) @ first
 
 
-def _embed(dataset: HAID, places: list[int], encoder: str, level: Level) -> dict[str, Any]:
-    return {"images": len(places), "vectors": vectors((dataset[place][0] for place in places), encoder)}
+def _embed(dataset: HAID, indices: list[int], encoder: str, level: Level) -> dict[str, Any]:
+    return {"images": len(indices), "vectors": vectors((dataset[index][0] for index in indices), encoder)}
 
 
 def embed(
-    store: Store, split: str | None, places: list[int], trials: Sequence[dict[str, Any]]
+    store: Store, split: str | None, indices: list[int], trials: Sequence[dict[str, Any]]
 ) -> tuple[pd.DataFrame, dict[Level, np.ndarray]]:
     """The rows of trials that each name a `level` and an `encoder`, and by level a unit vector for each image."""
     store.original(int(store.rows(split)[0]))  # before the work
     calls = [trial | {"dataset": HAID(store, trial["level"], split)} for trial in trials]
-    rows = run_trials(_embed, calls, places=places).drop(columns=["dataset", "places"])
+    rows = run_trials(_embed, calls, indices=indices).drop(columns=["dataset", "indices"])
     return rows, {row.level: predictions(row.trial)["vectors"] for row in rows.itertuples()}
 
 

@@ -22,14 +22,14 @@ class ImageCache:
             return [(np.asarray(image), label) for image, label in pairs]
 
         labels: list[int] = []
-        self.shapes, self.starts, count = [], [0], torch.get_num_threads()
+        self.shapes, self.offsets, count = [], [0], torch.get_num_threads()
         home().mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=home()) as file, threads(count) as pool:
             for chunk in in_order(pool, render, range(0, len(dataset), _CHUNK), 2 * count):
                 for pixels, label in chunk:
                     if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,):
                         raise ValueError(f"image {len(labels)} is {pixels.dtype} {pixels.shape}, not 8-bit RGB")
-                    self.starts.append(self.starts[-1] + file.write(pixels.tobytes()))
+                    self.offsets.append(self.offsets[-1] + file.write(pixels.tobytes()))
                     self.shapes.append(pixels.shape)
                     labels.append(label)
             file.flush()
@@ -38,10 +38,13 @@ class ImageCache:
             self.pixels = self.pixels.to(device())
         self.labels = torch.tensor(labels, device=device())
 
+    def __len__(self) -> int:
+        return len(self.shapes)
+
     def batch(self, indices: torch.Tensor) -> list[torch.Tensor]:
-        """The images at these indices, on the device, each (3, height, width)."""
+        """Return the images at these indices, on the device, each (3, height, width)."""
         chosen = indices.tolist()
-        parts = [self.pixels[self.starts[index] : self.starts[index + 1]] for index in chosen]
+        parts = [self.pixels[self.offsets[index] : self.offsets[index + 1]] for index in chosen]
         if self.pixels.device.type != device().type:  # one transfer for all
             sizes = list(map(len, parts))
             staged = torch.cat(parts, out=torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=True))

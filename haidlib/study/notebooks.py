@@ -21,11 +21,11 @@ from ..cluster import SCHEDULER
 from ..files import atomic_write
 from ..home import home
 from ..parallel import CORES, cores
+from .pages import as_page
 from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
-from .results import OUTPUT
+from .results import OUTPUT, SHOW_RECORD, Run, read_run
 
-_UNFOLDED_LINES = 10
 _managers: WeakSet[AsyncKernelManager] = WeakSet()
 _KERNEL = Config(KernelManager={"transport_encryption": "auto"})
 
@@ -40,6 +40,7 @@ class Job(NamedTuple):
     name: str
     notebook: nbformat.NotebookNode
     parameters: dict[str, Any]
+    shows_record: bool = False  # the unchanged demo only proves the code, so its page shows the recorded results
 
 
 def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> list[Job]:
@@ -65,12 +66,13 @@ def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> li
     jobs = []
     for name, notebook in notebooks.items():
         own = {parameter: value for parameter, value in overrides.items() if parameter in known[name]}
-        jobs.append(Job(name, notebook, typed((chosen.get(name) or {}) | own, known[name])))
+        parameters = typed((chosen.get(name) or {}) | own, known[name])
+        jobs.append(Job(name, notebook, parameters, shows_record=profile == "demo" and not own))
     return jobs
 
 
 def planned(job: Job) -> Any:
-    """The `plan` that a notebook's cells tagged `plan` make of its parameters, if it has such cells."""
+    """Run only a notebook's cells tagged `plan`, and return the `plan` that they make, if any."""
     scope = {"__name__": "__main__"} | defaults(job.notebook) | job.parameters
     for cell in job.notebook.cells:
         if "plan" in cell.metadata.get("tags", ()):
@@ -86,7 +88,8 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
     """
     with tempfile.TemporaryDirectory() as scratch:
         executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
-        variables = {OUTPUT: str(tables)} | ({SCHEDULER: scheduler} if scheduler else {})
+        variables = {OUTPUT: str(tables), SHOW_RECORD: "1" if job.shows_record else ""}
+        variables |= {SCHEDULER: scheduler} if scheduler else {}
         if among > 1:
             share = str(max(1, cores() // among))
             variables |= {CORES: share, "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", share)}
@@ -108,11 +111,20 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
             raise NotebookError(f"{job.name} failed: {cause} (see {kept})") from None
         said = "".join(output.get("text", "") for cell in done.cells for output in cell.get("outputs", ()))
         sys.stderr.writelines(dict.fromkeys(line for line in said.splitlines(True) if line.startswith(LEFT_OUT)))
-        for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
-            for table in tables.glob("*"):
-                _copy(table, folder / table.name)
-        nbformat.write(_as_page(done), executed)
-        return _copy(executed, root() / "book" / f"{job.name}.ipynb")
+        nbformat.write(as_page(done), executed)
+        page = _copy(executed, root() / "book" / f"{job.name}.ipynb")
+        for about in tables.glob("*.json"):
+            _keep(read_run(tables, about.stem), record)
+        return page
+
+
+def _keep(run: Run, profile: str | None) -> None:
+    """Save a run in $HAID_HOME, and record it under the profile if one is given."""
+    run.save(home() / "results")
+    if profile and not run.is_real:
+        raise NotebookError(f"{run.notebook} was not recorded: it ran on demo data, which supports no claim")
+    if profile:
+        run.save(root() / "results" / profile)
 
 
 def _manager(variables: Mapping[str, str]) -> type:
@@ -131,23 +143,6 @@ def kill_kernels() -> None:
     for manager in list(_managers):
         if manager.provisioner:
             asyncio.run(manager.provisioner.kill())
-
-
-def _as_page(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """With its long code folded, and without this machine's warnings, paths and timings."""
-    notebook.metadata["papermill"] = {"parameters": notebook.metadata["papermill"]["parameters"]}
-    for cell in notebook.cells:
-        tags = cell.metadata.setdefault("tags", [])
-        is_long = cell.cell_type == "code" and len(cell.source.splitlines()) > _UNFOLDED_LINES
-        if (is_long or "injected-parameters" in tags) and not {"parameters", "remove-input", "hide-input"} & set(tags):
-            tags.append("hide-input")
-        if "injected-parameters" in tags:
-            cell.metadata["mystnb"] = {"code_prompt_show": "Show what this run set in their place"}
-        if "outputs" in cell:
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        for name in "papermill", "execution":
-            cell.metadata.pop(name, None)
-    return notebook
 
 
 def _copy(source: Path, target: Path) -> Path:

@@ -1,34 +1,75 @@
-"""Data frames as CSV files."""
+"""Data frames as CSV files, which are read back with the types that their columns had."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..csv_files import escaped, number, read_rows
+from ..csv_files import escaped, unescaped
+
+_IDENTIFIERS = "commit", "trial", "digest"  # hexadecimal, and now and then all digits
+_WRITTEN_NUMBER = re.compile(r"-?((0|[1-9]\d*)([.,]\d+)?([eE][+-]\d+)?|inf)")  # as pandas writes one
+_TRUTH = {"true": True, "false": False}
 
 
 def to_csv(table: pd.DataFrame, **options: Any) -> bytes:
-    """A table's file, in which text stays text for a spreadsheet."""
+    """Return a table's file, in which text stays text for a spreadsheet. The `options` are those of pandas."""
     safe = table.copy()
     for name in table.select_dtypes(["object", "str"]):
         safe[name] = table[name].map(lambda cell: escaped(cell) if isinstance(cell, str) else cell)
     return safe.rename(columns=lambda name: escaped(str(name))).to_csv(index=False, **options).encode()
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    """A table that `to_csv` wrote. A column of numbers is numeric, and `level` may mix them with names."""
-    names, *rows = (row.cells for row in read_rows(path))
-    table = pd.DataFrame(rows, columns=names, dtype=object)
-    for name, cells in table.items():
-        if all(not cell or number(cell) is not None for cell in cells):
-            table[name] = pd.to_numeric(cells.str.replace(",", "."))
-        elif name == "level":
-            table[name] = cells.map(as_level)
-    return table
+def column_types(table: pd.DataFrame) -> dict[str, str]:
+    """Return each column's type: "number", "boolean", "text", or "mixed" if it has both numbers and names."""
+    names = {"boolean": "boolean", "mixed": "mixed", "mixed-integer": "mixed"}
+    names |= dict.fromkeys(["integer", "floating", "mixed-integer-float", "empty"], "number")
+    kinds = {str(name): pd.api.types.infer_dtype(cells.dropna().tolist()) for name, cells in table.items()}
+    return {name: names.get(kind, "text") for name, kind in kinds.items()}
 
 
-def as_level(text: str) -> int | str:
-    """A number of shapes, with any separator of thousands, or a name such as "raster"."""
-    return int(re.sub(r"\D", "", text)) if re.fullmatch(r"\d+(\D\d{3})*", text) else text
+def read_csv(path: Path, types: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """Read a table that `to_csv` wrote, also after a spreadsheet has saved it with semicolons or tabs.
+
+    `types` are its `column_types`. A column without one is numeric only if every cell is spelt as we write numbers.
+    """
+    try:
+        heading = path.read_text("utf-8-sig").partition("\n")[0]
+        cells = pd.read_csv(path, sep=max(",;\t", key=heading.count), dtype=str, keep_default_na=False)
+        cells = cells[(cells != "").any(axis=1)].reset_index(drop=True).map(unescaped).rename(columns=unescaped)
+        return pd.DataFrame(
+            {name: _typed(column, (types or {}).get(name) or _likely_type(column)) for name, column in cells.items()}
+        )
+    except pd.errors.EmptyDataError:
+        return pd.DataFrame()
+    except UnicodeDecodeError:
+        raise ValueError(f'{path} is not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"') from None
+    except ValueError as error:
+        raise ValueError(f"{path} is not the table that was recorded: {error}") from None
+
+
+def _likely_type(cells: pd.Series) -> str:
+    filled = cells[cells != ""]
+    if cells.name in _IDENTIFIERS:
+        return "text"
+    if all(_WRITTEN_NUMBER.fullmatch(cell) for cell in filled):
+        return "number"
+    if all(cell in ("True", "False") for cell in filled):
+        return "boolean"
+    return "mixed" if cells.name == "level" else "text"
+
+
+def _typed(cells: pd.Series, kind: str) -> pd.Series:
+    if kind == "number":
+        return pd.Series([_number(cell) if cell else float("nan") for cell in cells])
+    if kind == "boolean":
+        return cells.map(lambda cell: _TRUTH.get(cell.lower()))
+    if kind == "mixed":
+        return pd.Series([_number(cell) if _WRITTEN_NUMBER.fullmatch(cell) else cell for cell in cells], dtype=object)
+    return cells
+
+
+def _number(cell: str) -> float:
+    return int(cell) if cell.removeprefix("-").isdecimal() else float(cell.replace(",", "."))

@@ -1,19 +1,22 @@
-"""Training on images that stay on the device."""
+"""The training loop, which every experiment shares."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.utils.data import Dataset
 
 from ..files import atomic_write
+from ..primitive.limits import whole_number
+from .batches import Tensors, as_data, shuffled_batches, to_device
 from .hardware import autocast, device
-from .image_cache import ImageCache
 from .parameters import check_name
 from .trials import next_checkpoint
 
@@ -24,131 +27,182 @@ SCHEDULES: dict[str, Callable[[float], float]] = {  # the share of the learning 
 }
 
 
-class Tensors(NamedTuple):
-    """A whole data set, on the device."""
-
-    images: torch.Tensor  # uint8 (count, 3, height, width), channels last
-    labels: torch.Tensor
-
-    def batch(self, indices: torch.Tensor) -> torch.Tensor:
-        """The images at these indices."""
-        return self.images[indices.to(device(), non_blocking=True)]
-
-
-def to_device(dataset: Any, transform: Callable = lambda image: image) -> Tensors:
-    """Render or read each image of a data set once. After the transform, all must have the same size."""
-    images = np.empty((len(dataset), *np.shape(transform(dataset[0][0]))), np.uint8)
-    labels = np.empty(len(dataset), np.int64)
-    for index in range(len(dataset)):
-        image, labels[index] = dataset[index]
-        pixels = np.asarray(transform(image))
-        if pixels.shape != images.shape[1:] or pixels.dtype != np.uint8:
-            found = f"image {index} is {pixels.dtype} {pixels.shape}, not uint8 {images.shape[1:]}"
-            raise ValueError(f"{found}; resize the images with a transform")
-        images[index] = pixels
-    return Tensors(torch.from_numpy(images).to(device()).permute(0, 3, 1, 2), torch.from_numpy(labels).to(device()))
+class DivergenceError(ValueError):
+    """A training whose numbers are no longer finite."""
 
 
 def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
-    """A transform from a batch of uint8 images to standardised floats."""
-    centre, spread = (255 * torch.tensor(values, device=device()).view(3, 1, 1) for values in (mean, deviation))
-    return lambda images: (images - centre) / spread
+    """Return a transform from a batch of uint8 images to standardised floats. Both arguments are from 0 to 1."""
+    return partial(_standardised, tuple(mean), tuple(deviation))
 
 
-def cross_entropy(model: nn.Module, data: Any, transform: Transform, batch: torch.Tensor) -> torch.Tensor:
-    """A classifier's loss on the images at these indices."""
-    images, labels = transform(data.batch(batch)), data.labels[batch.to(device(), non_blocking=True)]
+def _standardised(mean: tuple[float, ...], deviation: tuple[float, ...], images: torch.Tensor) -> torch.Tensor:
+    if isinstance(images, list):
+        raise ValueError("the images differ in size; resize them with the data set's transform")
+    if images.is_floating_point():  # as torchvision's `ToTensor` makes them, from 0 to 1
+        images = 255 * images
+    return (images - _by_channel(mean, images.device)) / _by_channel(deviation, images.device)
+
+
+@cache
+@torch.inference_mode(False)
+def _by_channel(values: tuple[float, ...], where: torch.device) -> torch.Tensor:
+    return 255 * torch.tensor(values, device=where).view(-1, 1, 1)
+
+
+def cross_entropy(model: nn.Module, data: Any, transform: Transform | None, batch: torch.Tensor) -> torch.Tensor:
+    """Return a classifier's mean loss on the images at the indices `batch`."""
+    return _compare(functional.cross_entropy, model, data, transform, batch)
+
+
+def _compare(criterion: Callable, model: nn.Module, data: Any, transform: Transform | None, batch: torch.Tensor) -> Any:
+    inputs = transform(data.batch(batch)) if transform else data.batch(batch)
+    if not isinstance(inputs, torch.Tensor):
+        raise ValueError("the images differ in size; resize them with a transform")
+    if inputs.dtype == torch.uint8:
+        inputs = inputs / 255
     with autocast(model):
-        return functional.cross_entropy(model(images), labels)
+        return criterion(model(inputs), data.labels[batch.to(device(), non_blocking=True)])
 
 
 def train(
     model: nn.Module,
-    data: Tensors | ImageCache,
-    transform: Callable,
-    optimiser: Callable[..., torch.optim.Optimizer],
+    data: Any,
+    transform: Callable | None,
+    optimiser: Callable[..., torch.optim.Optimizer] | torch.optim.Optimizer,
     *,
     epochs: int,
-    batch_size: int,
+    batch_size: int = 64,
     schedule: str | Callable[[float], float] = "constant",
     validate: Callable[[], float] | None = None,
     compiled: bool = False,
     loss: Callable[..., torch.Tensor] = cross_entropy,
 ) -> float:
-    """Train a model in place, and return its mean loss in the last epoch.
+    """Train a model in place, on a GPU if there is one.
 
-    `optimiser` is called with the model's parameters. A model that is no classifier brings its own `loss`. With
-    `validate`, the model ends with the weights of the epoch that it scored highest. Within a trial, an interrupted
-    training goes on from its last finished epoch, to the same result.
+    Within a trial, an interrupted training goes on from its last finished epoch.
+
+    Args:
+        model: any torch module.
+        data: a `HAID` or another torch data set of (image, label) pairs, a `DataLoader` of such pairs, or a pair of
+            tensors that hold all inputs and all labels.
+        transform: a function from a batch of inputs, on the device, to what the model takes, or None. Pillow images
+            arrive as a uint8 tensor (batch, channels, height, width), or as a list of tensors if their sizes differ.
+            What is still uint8 afterwards is scaled to the range 0 to 1.
+        optimiser: a function from the model's parameters to an optimiser, or the optimiser itself.
+        epochs: the number of passes through the data.
+        batch_size: the number of inputs in a step. A `DataLoader` keeps its own batches.
+        schedule: "constant"; "triangle", which rises for a fifth of the steps and then falls to zero; or a function
+            from the share of steps taken to the share of the learning rate.
+        validate: a function that scores the model after each epoch. The model ends with its best weights.
+        compiled: whether to run the model through `torch.compile`.
+        loss: cross-entropy by default. Give a loss module such as `nn.MSELoss()` to compare outputs with labels in
+            another way. Any other loss is a function `loss(model, data, transform, indices)` that returns the mean
+            over the items at those indices; `data` then needs only a length.
+
+    Returns:
+        The mean loss in the last epoch.
+
+    Raises:
+        ValueError: if there is no epoch or no data, or if the training diverges.
+
+    Example:
+        >>> from functools import partial
+        >>> import torch
+        >>> from torchvision.transforms import v2
+        >>> from haidlib.datasets import HAID
+        >>> from haidlib.study.stores import drawn
+        >>> images = HAID(drawn("demo-photos", [10]), level=10, transform=v2.Resize((8, 8)))
+        >>> model = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(3 * 8 * 8, len(images.classes)))
+        >>> train(model, images, None, partial(torch.optim.Adam, lr=0.01), epochs=10, batch_size=32) < 2
+        True
     """
+    whole_number("the number of epochs", epochs, 1, 10**9)
+    whole_number("the batch size", batch_size, 1, 10**9)
     if isinstance(schedule, str):
         check_name("schedule", schedule, SCHEDULES)
     share = SCHEDULES[schedule] if isinstance(schedule, str) else schedule
+    data, reads_pairs = as_data(data), loss is cross_entropy or isinstance(loss, nn.Module)
+    loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    stepper, forward = optimiser(model.parameters()), torch.compile(model, dynamic=False) if compiled else model
-    rates = [group["lr"] for group in stepper.param_groups]
-    state: dict[str, Any] = {"epochs": 0, "loss": math.nan, "score": -math.inf, "best": None}
-    checkpoint = next_checkpoint()
-    if checkpoint and checkpoint.exists():
-        state |= _restore(torch.load(checkpoint, map_location="cpu"), model, stepper)
-
-    def batches(epoch: int) -> Iterator[torch.Tensor]:
-        order = list(torch.randperm(len(data.labels)).split(batch_size))
-        if len(order[-1]) < max(2, batch_size // 8):  # so few would spoil the statistics of batch normalisation
-            order[-2:] = [torch.cat(order[-2:])]
-        for step, batch in enumerate(order):
-            for group, rate in zip(stepper.param_groups, rates, strict=True):
-                group["lr"] = rate * share((epoch + (step + 0.5) / len(order)) / epochs)
-            yield batch
-
-    for epoch in range(state["epochs"], epochs):
+    forward = torch.compile(model, dynamic=False) if compiled else model
+    state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, next_checkpoint())
+    for epoch in range(state.epochs, epochs):
         model.train()
-        total = _epoch(partial(loss, forward, data, transform), stepper, batches(epoch))
-        state |= {"epochs": epoch + 1, "loss": total / len(data.labels)}
-        if validate and (score := validate()) > state["score"]:
-            state |= {"score": score, "best": deepcopy(model.state_dict())}
-        if checkpoint:
-            with atomic_write(checkpoint) as file:
-                torch.save(state | _snapshot(model, stepper), file)
-    if state["best"]:
-        model.load_state_dict(state["best"])
-    return state["loss"]
+        total, count = torch.zeros((), device=device()), 0
+        for within, source, indices in shuffled_batches(data, batch_size, reads_pairs):
+            value = loss_of(forward, source, transform, indices)
+            state.step(value, share((epoch + within) / epochs))
+            total, count = total + value.detach() * len(indices), count + len(indices)
+        state.finish_epoch(total.item() / count, validate)
+    if state.best_weights:
+        model.load_state_dict(state.best_weights)
+    return state.loss
 
 
-def _epoch(
-    loss_of: Callable[[torch.Tensor], torch.Tensor], stepper: torch.optim.Optimizer, batches: Iterator[torch.Tensor]
-) -> float:
-    total = torch.zeros((), device=device())
-    for batch in batches:
-        loss = loss_of(batch)
-        stepper.zero_grad()
+class _State:
+    """A training between two epochs. With a checkpoint file, it is saved after each and restored at the start."""
+
+    def __init__(self, model: nn.Module, optimiser: torch.optim.Optimizer, checkpoint: Path | None) -> None:
+        self.model, self.optimiser, self.checkpoint = model, optimiser, checkpoint
+        self.rates = [group.setdefault("initial_lr", group["lr"]) for group in optimiser.param_groups]
+        self.epochs, self.loss, self.best_score = 0, math.nan, -math.inf
+        self.best_weights: dict[str, torch.Tensor] | None = None
+        if checkpoint and checkpoint.exists():
+            self._restore(torch.load(checkpoint, map_location="cpu"))
+
+    def step(self, loss: torch.Tensor, share_of_rate: float) -> None:
+        for group, rate in zip(self.optimiser.param_groups, self.rates, strict=True):
+            group["lr"] = rate * share_of_rate
+        self.optimiser.zero_grad()
         loss.backward()
-        stepper.step()
-        total += loss.detach() * len(batch)
-    return total.item()
+        self.optimiser.step()
+
+    def finish_epoch(self, loss: float, validate: Callable[[], float] | None) -> None:
+        self.epochs, self.loss = self.epochs + 1, loss
+        self._check_finite([torch.tensor(loss), *self.model.parameters()])
+        if validate:
+            self._check_finite([torch.tensor(score := float(validate()))])
+            if score > self.best_score:
+                self.best_score, self.best_weights = score, deepcopy(self.model.state_dict())
+        if self.checkpoint:
+            with atomic_write(self.checkpoint) as file:
+                torch.save(self._snapshot(), file)
+
+    def _check_finite(self, tensors: Iterable[torch.Tensor]) -> None:
+        if not all(tensor.isfinite().all() for tensor in tensors):
+            if self.checkpoint:
+                self.checkpoint.unlink(missing_ok=True)
+            cause = "its loss, weights or validation score are not finite"
+            raise DivergenceError(f"the training diverged in epoch {self.epochs}: {cause}; lower the learning rate")
+
+    def _snapshot(self) -> dict[str, Any]:
+        return {
+            "epochs": self.epochs,
+            "loss": self.loss,
+            "score": self.best_score,
+            "best": self.best_weights,
+            "model": self.model.state_dict(),
+            "optimiser": self.optimiser.state_dict(),
+            "random": torch.get_rng_state(),
+            "cuda": [torch.cuda.get_rng_state()] if torch.cuda.is_available() else [],
+        }
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        self.epochs, self.loss = saved["epochs"], saved["loss"]
+        self.best_score, self.best_weights = saved["score"], saved["best"]
+        self.model.load_state_dict(saved["model"])
+        self.optimiser.load_state_dict(saved["optimiser"])
+        torch.set_rng_state(saved["random"])
+        if saved["cuda"] and torch.cuda.is_available():
+            torch.cuda.set_rng_state(saved["cuda"][0])
 
 
-def _snapshot(model: nn.Module, stepper: torch.optim.Optimizer) -> dict[str, Any]:
-    cuda = [torch.cuda.get_rng_state()] if torch.cuda.is_available() else []
-    return {
-        "model": model.state_dict(),
-        "optimiser": stepper.state_dict(),
-        "random": torch.get_rng_state(),
-        "cuda": cuda,
-    }
-
-
-def _restore(saved: dict[str, Any], model: nn.Module, stepper: torch.optim.Optimizer) -> dict[str, Any]:
-    model.load_state_dict(saved["model"])
-    stepper.load_state_dict(saved["optimiser"])
-    torch.set_rng_state(saved["random"])
-    if saved["cuda"] and torch.cuda.is_available():
-        torch.cuda.set_rng_state(saved["cuda"][0])
-    return saved
-
-
-def predict(model: nn.Module, data: Tensors, transform: Transform, batch_size: int = 256) -> np.ndarray:
-    """The class that the model gives each image."""
+def predict(model: nn.Module, data: Tensors | Dataset, transform: Transform, batch_size: int = 256) -> np.ndarray:
+    """Return the class that the model gives each image."""
     model.eval()
     with torch.inference_mode(), autocast(model):
-        return torch.cat([model(transform(batch)).argmax(1) for batch in data.images.split(batch_size)]).cpu().numpy()
+        scores = torch.cat([model(transform(batch)) for batch in to_device(data).images.split(batch_size)])
+    if scores.isnan().any() or not scores.amax(1).isfinite().all():
+        raise DivergenceError("the training diverged: the model's scores are not finite; lower the learning rate")
+    return scores.argmax(1).cpu().numpy()

@@ -1,0 +1,1 @@
+"""Drawings as compressed images, beside JPEG and WebP."""

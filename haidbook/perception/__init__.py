@@ -1,0 +1,1 @@
+"""The survey on how many shapes a person needs."""

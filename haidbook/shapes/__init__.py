@@ -1,0 +1,1 @@
+"""A transformer that reads a drawing's shapes."""

@@ -1,0 +1,101 @@
+"""The flow of a chapter's page: the answer, the run that it shows, its verdicts, its setup, and how to rerun it."""
+
+import os
+from html import escape
+
+import pandas as pd
+from IPython.display import HTML, display
+
+from haidlib.study.results import SHOW_RECORD, Run
+
+from . import plots, tables
+from .chapter import Chapter
+from .claims import in_words, judge
+from .descriptions import data_caption, describe
+
+_RERUN = """\
+To rerun this chapter on real data, [get the data](../docs/data.md) and run `haid run --profile cpu {name}` in a clone.
+Add `-p NAME VALUE` to change [any parameter](../docs/study.md), for instance to use [your own images](../docs/own.md).
+The download button at the top gives this notebook, which needs only haidlib: install it with `pip install ".[study]"`
+in a clone, or with `pip install "haidlib-<version>-py3-none-any.whl[study]"` from a wheel."""
+
+
+class Page:
+    """A chapter's page. Create it below the question: the answer appears there once `publish` has been called."""
+
+    def __init__(self, chapter: Chapter) -> None:
+        plots.use_theme()
+        self.chapter, self.run = chapter, None
+        self._answer = display(HTML("<p>The answer will appear here when the run has ended.</p>"), display_id=True)
+
+    def publish(self, run: Run) -> Run:
+        """Judge and save the run that the notebook has made, and return the run that the page shows.
+
+        That is the same run, unless `haid run` executes the unchanged demo profile and a run on real data is on record.
+        """
+        run = self.chapter.judged(run)
+        run.save()
+        return self.show(run)
+
+    def show(self, run: Run | None) -> Run:
+        """Choose the run to show, as `publish` does, but save nothing. `run` is None if the notebook has made none."""
+        record = self.chapter.recorded() if run is None or (os.environ.get(SHOW_RECORD) and not run.is_real) else None
+        self.run = shown = record or run
+        if self._answer:  # outside a notebook there is nothing to update
+            self._answer.update(HTML(self._answer_for(shown, was_tried=bool(record and run))))
+        return shown
+
+    def _answer_for(self, run: Run | None, was_tried: bool) -> str:
+        if run is None or not run.is_real:
+            ran = "This page ran on demo data, which shows that the code works and supports no claim."
+            return f'<p class="answer"><b>No answer yet.</b> {ran if run else "No run on real data is on record."}</p>'
+        source = data_caption(run)
+        if was_tried:
+            source += " The code below ran with the demo's small settings, only to show that it works;"
+            source += " the results are the recorded run's, and its settings are tabulated at the end."
+        answer = escape(self.chapter.answer(run))
+        return f'<p class="answer"><b>Answer.</b> {answer}</p><p class="data-source">{escape(source)}</p>'
+
+    def show_verdicts(self) -> None:
+        """Show each claim with its rule, and the estimates and verdict of each condition."""
+        verdicts = self.run.extra["verdicts"] if self.run else judge(self.chapter.claims, None)
+        blocks = []
+        for claim in self.chapter.claims:
+            paper = f" <i>The paper:</i> {escape(claim.paper)}." if claim.paper else ""
+            found = verdicts_html(verdicts[verdicts["claim"] == claim.id], with_notes=True)
+            blocks.append(f'<div class="claim" id="{escape(claim.id)}"><p><b>{escape(claim.wording)}</b>{paper}</p>')
+            blocks.append(f"<p><i>Our rule:</i> {escape(claim.rule_wording)}</p>{found}</div>")
+        key = "Brackets hold 95% intervals. “Clearly” means that the interval of a difference leaves out zero."
+        source = data_caption(self.run) if self.run else ""
+        display(HTML(f'{"".join(blocks)}<p class="data-source">{key} {escape(source)}</p>'))
+
+    def show_setup(self) -> None:
+        """Tabulate the setup of the run that the page shows, beside the paper's if it has the experiment."""
+        if self.run is None:
+            return
+        ours, paper = describe(self.run) | dict(self.chapter.details(self.run)), self.chapter.paper
+        columns = {"The paper": dict(paper)} if paper else {}
+        aspects = [name for name in paper or ours if ours.get(name)]
+        table = pd.DataFrame(columns | {"This run": ours}).loc[aspects]
+        tables.show_table(table.reset_index(names=""), self.run)
+
+    def show_how_to_rerun(self) -> None:
+        """Say how to rerun the chapter, in a clone or as a downloaded notebook."""
+        show_how_to_rerun(self.chapter.name)
+
+
+def show_how_to_rerun(notebook: str) -> None:
+    """Say how to rerun a notebook, in a clone or after downloading it."""
+    tables.show_markdown(_RERUN.format(name=notebook))
+
+
+def verdicts_html(rows: pd.DataFrame, with_notes: bool = False) -> str:
+    """Write one claim's rows of the table `verdicts` as HTML, with a paragraph for each condition."""
+    paragraphs = []
+    for condition, found in rows.groupby("condition", sort=False):
+        outcome, note = found["outcome"].iloc[0], found["note"].iloc[0]
+        sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure] + [note] * with_notes
+        badge = f'<span class="verdict {outcome.replace(" ", "-")}">{outcome}</span>'
+        name = f" <code>{escape(str(condition))}</code>" if condition else ""
+        paragraphs.append(f"<p>{badge}{name} {escape(' '.join(sentences))}</p>")
+    return "".join(paragraphs)

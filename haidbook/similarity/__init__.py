@@ -1,0 +1,1 @@
+"""Spaces that predict people's judgements of similarity."""

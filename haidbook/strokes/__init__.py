@@ -1,0 +1,1 @@
+"""Recognising sketches from few points."""

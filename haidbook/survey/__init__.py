@@ -1,0 +1,1 @@
+"""The survey page and its answers, which the perception and drawing chapters share."""

@@ -1,0 +1,1 @@
+"""What the segmentation, detection and attention chapters share."""
