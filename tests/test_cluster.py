@@ -1,5 +1,6 @@
 """Builds and trials on a real Dask scheduler and its worker processes, on loopback."""
 
+import importlib
 import os
 import signal
 import threading
@@ -7,12 +8,13 @@ import time
 from pathlib import Path
 
 import pytest
+import torch
 from distributed import Client, LocalCluster
 
 from haidlib.cli import main
-from haidlib.cluster import connected
+from haidlib.cluster import WorkerDevice, connected, trial_resources
 from haidlib.datasets import Store, build
-from haidlib.study.trials import _resources, grid, predictions, run_trials
+from haidlib.study.trials import grid, predictions, run_trials
 
 CELL = """
 import os, time, torch
@@ -68,6 +70,7 @@ def test_a_build_equals_the_local_one_although_a_worker_is_killed(client, make_i
 @pytest.mark.slow
 def test_trials_equal_the_local_ones_and_resume_when_a_worker_is_killed(client, tmp_path, monkeypatch):
     exec(CELL, scope := {"__name__": "__main__"})
+    monkeypatch.setenv("HAID_CORES", "2")  # as many threads as a worker has
     local = run_trials(scope["trial"], grid(seed=range(6)), workers=1, fuse=str(tmp_path / "absent"))
     (tmp_path / "fuse").touch()
     client.wait_for_workers(2)
@@ -100,8 +103,31 @@ def test_haid_run_sends_a_notebooks_trials_to_the_cluster(client, tmp_path, monk
 
 
 def test_each_trial_gets_a_gpu_of_its_own():
-    assert _resources({"a": (None, False), "b": (None, False)}) is None
-    assert _resources({"a": ("first", True), "b": ("second", True), "c": ("first", False)}) == {"GPU": 1}
-    for workers in {"a": ("first", False)}, {"a": ("first", True), "b": ("first", True)}:
+    def resources(*workers):
+        return trial_resources([WorkerDevice("a device", gpu, declared) for gpu, declared in workers])
+
+    assert resources((None, False), (None, False)) is None
+    assert resources(("first", True), ("second", True)) == {"GPU": 1}
+    for workers in [("first", False)], [("first", True), ("first", True)]:
         with pytest.raises(ValueError, match="CUDA_VISIBLE_DEVICES"):
-            _resources(workers)
+            resources(*workers)
+
+
+@pytest.mark.slow
+def test_a_trial_gets_the_threads_of_its_worker(client, monkeypatch):
+    monkeypatch.setenv("HAID_SCHEDULER", client.scheduler.address)
+    assert run_trials(lambda: {"threads": torch.get_num_threads()}, [{}])["threads"].tolist() == [2]
+
+
+@pytest.mark.slow
+def test_workers_that_hold_older_code_are_refused(client, tmp_path, monkeypatch):
+    monkeypatch.setenv("HAID_SCHEDULER", client.scheduler.address)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "far_model.py").write_text("def trial():\n    return {'width': 1}\n")
+    client.wait_for_workers(2)
+    client.run(exec, f"import sys; sys.path.append({str(tmp_path)!r}); import far_model", {})
+    module = importlib.import_module("far_model")
+    assert run_trials(module.trial, [{}])["width"].tolist() == [1]
+    (tmp_path / "far_model.py").write_text("def trial():\n    return {'width': 22}\n")
+    with pytest.raises(ValueError, match="another version of far_model"):
+        run_trials(importlib.reload(module).trial, [{}])

@@ -73,7 +73,7 @@ def test_identity_follows_objects_and_data(make_images, tmp_path):
 
 def test_identity_follows_the_training_loop(monkeypatch):
     before = fingerprint(train)
-    monkeypatch.setattr(training, "_epoch", lambda *args: 0)
+    monkeypatch.setitem(training.SCHEDULES, "constant", lambda progress: 0.5)
     assert fingerprint(train) != before
 
 

@@ -1,135 +1,283 @@
-"""The identity of a trial: a digest of its parameters, its data and its code."""
+"""The identity of a trial: a digest of its parameters, its data and its code.
 
-import dis
-import functools
+Two things make up the code. One is the source of every editable module that imports can reach, which covers a call
+in any form. The other is the functions and values in memory that the trial reads, which covers a notebook's own
+code, a value that was changed at run time, and a module whose file was edited after its import.
+"""
+
 import hashlib
-import importlib
-import inspect
-import sysconfig
-from collections.abc import Iterator
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from os import PathLike
-from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import Any
+from functools import cache, cached_property
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import FunctionType, MappingProxyType, MethodType, ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from ..datasets import HAID, Store
+from . import bytecode
+from .source_code import find_module, is_editable, reachable_sources, source_digest, submodules
 
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-_DATA_PACKAGES = ("haidlib.primitive", "haidlib.datasets")  # a store's content speaks for these
+_WEIGHTS = (".safetensors", ".pt", ".pth", ".ckpt")
+
+
+class Dependency(NamedTuple):
+    """A value in a module or, without a `name`, the module's source."""
+
+    module: str
+    name: str
+    digest: str
+
+
+class Identity(NamedTuple):
+    """A digest, and the dependencies that went into it."""
+
+    digest: str
+    dependencies: list[Dependency]
+
+
+class DifferentCodeError(ValueError):
+    """A worker process has other code or values than the process that sent it a trial."""
+
+
+_confirmed: set[Dependency] = set()  # each is checked once, since a trial may go on to fill a module's cache
 
 
 def fingerprint(value: object) -> str:
-    """A digest that changes with a value, and with all code and globals that its functions use.
+    """Return a digest that changes with a value, and with all code and globals that its functions can reach.
 
     Installed libraries count by name. Comments, docstrings and line numbers do not count.
     """
-    digest = hashlib.sha256()
-    for part in _parts(value, {}):
-        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return digest.hexdigest()[:20]
+    return identify(value).digest
 
 
-def _parts(value: Any, open_values: dict[int, int]) -> Iterator[str | bytes]:
-    if id(value) in open_values:  # it refers to itself
-        yield f"again {open_values[id(value)]}"
-    elif value is None or isinstance(value, str | bytes | int | float | complex | PathLike | np.generic | range):
-        yield repr(value)
-    elif isinstance(value, np.ndarray) and value.dtype != object:
-        yield from (f"{value.dtype} {value.shape}", value.tobytes())
-    else:
-        members = _members(value)
-        yield f"{type(value).__name__} {len(members)}"
-        for member in members:
-            yield from _parts(member, open_values | {id(value): len(open_values)})
+def identify(value: object) -> Identity:
+    """Return a value's fingerprint, with the dependencies that another process must share to compute with it."""
+    walk, found = _Walk(), set()
+    digest = walk.digest(value)
+    while walk.pending:
+        module, name, member = walk.pending.pop()
+        found.add(Dependency(module, name, walk.digest(member)))
+    for text in walk.strings if walk.computes_imports else ():  # any text may name a module, or begin its name
+        walk.modules += submodules(find_module(text[:-1])) if text.endswith(".") else [find_module(text)]
+    found |= {Dependency(module, "", source) for module, source in reachable_sources(walk.modules).items()}
+    return Identity(_hash(digest, repr(sorted(found)))[:20], sorted(found))
 
 
-def _members(value: Any) -> list:
+def check_same_code(dependencies: list[Dependency]) -> None:
+    """Raise `DifferentCodeError` unless this process has the same modules, with the same values in them.
+
+    A value that names a device may differ, because each machine chooses its own.
+    """
+    for dependency in sorted(set(dependencies) - _confirmed):
+        module, name, expected = dependency
+        spec = find_module(module)
+        if spec is None:  # such code is sent along with the trial
+            continue
+        value = getattr(_import(module), name, None) if name else None
+        is_device = isinstance(value, str | torch.device) and str(value).partition(":")[0] in ("cpu", "cuda")
+        if not is_device and expected != (_Walk().digest(value) if name else source_digest(spec)):
+            raise DifferentCodeError(
+                f"the workers have another version of {f'{module}.{name}' if name else module}; restart the kernel "
+                "and the workers after an edit, and pass values that change at run time as parameters"
+            )
+        _confirmed.add(dependency)
+
+
+class _Walk:
+    """Digests values, and collects the globals and modules that their functions refer to."""
+
+    def __init__(self) -> None:
+        self.pending: list[tuple[str, str, Any]] = []  # globals to digest, each with its module's name and its own
+        self.modules: list[ModuleSpec | None] = []
+        self.strings: set[str] = set()
+        self.computes_imports = False
+        self._seen: set[tuple[int, str]] = set()
+
+    def digest(self, value: Any, parents: tuple[int, ...] = ()) -> str:
+        if id(value) in parents:
+            return f"parent {parents.index(id(value))}"
+        if isinstance(value, str | Path):
+            self.strings.add(str(value))
+            return _hash(repr(value), *map(_file_digest, _model_files(str(value))))
+        if value is None or isinstance(value, bytes | int | float | complex | np.generic | range):
+            return _hash(repr(value))
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            return _hash(f"{value.dtype} {value.shape}", value.tobytes())
+        digests = [self.digest(member, (*parents, id(value))) for member in self._members(value)]
+        return _hash(type(value).__name__, *(sorted(digests) if isinstance(value, set | frozenset) else digests))
+
+    def _members(self, value: Any) -> list:
+        if isinstance(value, FunctionType):
+            return self._function(value) if self._include(value.__globals__) else _library_function(value)
+        if isinstance(value, type):
+            if not self._include(_module_globals(value)):
+                return [value.__module__, value.__qualname__]
+            return [type(value), value.__bases__, *(item for item in vars(value).items() if _is_behaviour(*item))]
+        if isinstance(value, ModuleType):  # it is passed around, so any part of it may be used
+            if self._include(vars(value)):
+                self.modules += submodules(value.__spec__)
+            self._read_module(value, set())
+            return [value.__name__]
+        if "__wrapped__" in getattr(value, "__dict__", ()) and not self._include(_module_globals(type(value))):
+            return [type(value), value.__wrapped__]  # a library's decorator, whose cache does not count
+        return _data_members(value)
+
+    def _include(self, scope: Mapping[str, Any]) -> bool:
+        """Say whether a module's globals are those of editable code, and if so count its source."""
+        name = scope.get("__name__", "__main__")
+        spec = None if name == "__main__" else scope.get("__spec__") or find_module(name.partition(".")[0])
+        self.modules.append(spec)
+        return spec is None or is_editable(spec)
+
+    def _read(self, scope: Mapping[str, Any], name: str, value: Any) -> None:
+        if (id(scope), name) not in self._seen:
+            self._seen.add((id(scope), name))
+            self.pending.append((scope.get("__name__", "__main__"), name, value))
+
+    def _function(self, function: FunctionType) -> list:
+        code, scope = list(bytecode.steps(function.__code__)), function.__globals__
+        words = {argument for _, argument in code if isinstance(argument, str)}
+        self.computes_imports |= not words.isdisjoint(bytecode.IMPORTERS)
+        for name, members in bytecode.imports(code):
+            self._read_import(_import(name, scope.get("__package__")), members, words)
+        paths = list(bytecode.global_names(code))
+        if any(path[0] in ("globals", "eval", "exec") or path[:2] == ["sys", "modules"] for path in paths):
+            paths += [[name] for name in sorted(scope) if name in words or isinstance(scope[name], FunctionType | type)]
+        modules = [self._follow(scope, path, words) for path in paths if path[0] in scope]
+        instructions = [step[1] if step[0] == "LOAD_CONST" else repr(step).encode() for step in code]
+        defaults = [function.__defaults__, function.__kwdefaults__]
+        return [instructions, modules, defaults, vars(function), _closure(function)]
+
+    def _follow(self, scope: Mapping[str, Any], path: list[str], words: set[str]) -> list[str]:
+        """Count the value that a dotted name leads to, and return the names of the modules on the way."""
+        name, value, modules = path[0], scope[path[0]], []
+        for attribute in path[1:]:
+            if not isinstance(value, ModuleType):
+                break
+            modules.append(value.__name__)
+            if not self._include(vars(value)) and not isinstance(vars(value).get(attribute), ModuleType):
+                return modules
+            scope, name, value = vars(value), attribute, _attribute(value, attribute)
+        self._read(scope, name, value)
+        if isinstance(value, ModuleType):
+            self._read_module(value, words)
+        return modules
+
+    def _read_import(self, module: Any, members: tuple[str, ...], words: set[str]) -> None:
+        """Count what an import inside a function gives it."""
+        if module and not members:
+            self._read_module(module, words)
+            self._read_module(_import(module.__name__.partition(".")[0]), words)
+        for name in members if module and self._include(vars(module)) else ():
+            if isinstance(value := _attribute(module, name), ModuleType):
+                self._read_module(value, words)
+            else:
+                self._read(vars(module), name, value)
+
+    def _read_module(self, module: Any, words: set[str]) -> None:
+        """Count all values of a module, and those of the modules in it that `words` name."""
+        if module and self._include(vars(module)):
+            for name, value in list(vars(module).items()):
+                if isinstance(value, ModuleType):
+                    self._read_module(value if name in words else None, words - {name})
+                elif not name.startswith("__"):
+                    self._read(vars(module), name, value)
+
+
+def _data_members(value: Any) -> list:
+    """Return the parts that determine a value which is neither a function, a class nor a module."""
     match value:
-        case tuple() if hasattr(value, "_fields"):  # a named one, which may have methods
-            return [type(value), *value]
-        case list() | tuple():
+        case _ if type(value) in (list, tuple, set, frozenset):
             return list(value)
-        case dict():
-            return list(value.items())
-        case set() | frozenset():
-            return sorted(map(fingerprint, value))
+        case _ if type(value) in (dict, MappingProxyType):
+            return [item for item in value.items() if item[0] != "__doc__"]
         case Store():  # a picture stands for the code that renders or reads it
             return [value.digest(), value[0].render()]
         case HAID():
             content = value.store.source_digest if value.level == "raster" else value.store.digest(int(value.level))
-            return [
-                content,
-                value.split,
-                value.size,
-                value.subset,
-                value.length,
-                value.transform,
-                type(value),
-                np.asarray(value.image(0)),
-            ]
+            settings = [value.split, value.size, value.subset, value.length, value.transform]
+            return [type(value), content, settings, np.asarray(value.image(0))]
         case torch.Tensor():
             return [str(value.dtype), list(value.shape), value.detach().cpu().flatten().view(torch.uint8).numpy()]
-        case ModuleType():
-            return [value.__name__]
-        case FunctionType() | type() if not _is_editable(value):
-            wrapped = [value.__wrapped__] if hasattr(value, "__wrapped__") else []
-            return [value.__module__, value.__qualname__, *wrapped]
-        case FunctionType():
-            return _function_members(value)
-        case type():
-            return [value.__bases__, *(item for item in vars(value).items() if _is_behaviour(*item))]
         case MethodType():
             return [value.__func__, value.__self__]
-        case staticmethod() | classmethod() | functools._lru_cache_wrapper():
-            return [value.__wrapped__]
         case property():
-            return [value.fget]
+            return [value.fget, value.fset]
+        case cached_property():
+            return [value.func]
+        case staticmethod() | classmethod():
+            return [value.__func__]
     try:  # whatever a worker process would be sent
         reduced = value.__reduce_ex__(4)
-    except TypeError:
-        return [type(value)]
-    return (
-        [reduced]
-        if isinstance(reduced, str)
-        else [list(part) if isinstance(part, Iterator) else part for part in reduced]
-    )
+    except Exception:
+        return [type(value), getattr(value, "__dict__", None)]
+    parts = [reduced] if isinstance(reduced, str) else reduced
+    return [list(part) if isinstance(part, Iterator) else part for part in parts]
 
 
-def _is_editable(value: FunctionType | type | ModuleType) -> bool:
-    module = inspect.getmodule(
-        value.__code__ if isinstance(value, FunctionType) and hasattr(value, "__wrapped__") else value
-    )
-    name, file = getattr(module, "__name__", "__main__"), getattr(module, "__file__", None)
-    if name == "__main__" or name.startswith("haidlib."):
-        return not name.startswith(_DATA_PACKAGES)
-    return file is not None and not file.startswith(_INSTALLED)
+def _library_function(function: FunctionType) -> list:
+    """A library's function counts by its name, and by the functions that it wraps or dispatches to."""
+    held = [*vars(function).values(), *_closure(function)]
+    wrapped = [value for value in held if isinstance(value, FunctionType | MethodType | type | MappingProxyType)]
+    return [function.__module__, function.__qualname__, getattr(function, "__wrapped__", None), wrapped]
+
+
+def _module_globals(cls: type) -> Mapping[str, Any]:
+    return getattr(sys.modules.get(cls.__module__), "__dict__", {})
+
+
+def _closure(function: FunctionType) -> list:
+    values = []
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # the variable has no value yet
+            values.append(cell.cell_contents)
+    return values
 
 
 def _is_behaviour(name: str, member: object) -> bool:
-    return isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+    return callable(member) or isinstance(member, classmethod) or not name.startswith(("__", "_abc_"))
 
 
-def _function_members(function: FunctionType) -> list:
-    code, scope = function.__code__, function.__globals__
-    steps = list(_steps(code))
-    used = {name: scope[name] for step, name in steps if step in ("LOAD_GLOBAL", "LOAD_NAME") and name in scope}
-    modules = [value for value in used.values() if isinstance(value, ModuleType)]
-    for name in (name for step, name in steps if step == "IMPORT_NAME"):
-        with suppress(ImportError, ValueError):  # it is optional, or relative
-            modules.append(importlib.import_module(name))
-    attributes = [name for step, name in steps if step in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")]
-    for module in filter(_is_editable, modules):
-        used |= {f"{module.__name__}.{name}": vars(module)[name] for name in attributes if name in vars(module)}
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    return [steps, code.co_varnames, function.__defaults__, function.__kwdefaults__, cells, used]
+def _import(name: str, package: str | None = None) -> ModuleType | None:
+    """Import a module of editable code, as a trial would. Return None for a library's, or if that fails."""
+    with suppress(Exception):  # if the trial needs the module, it reports the error itself
+        spec = find_module(importlib.util.resolve_name(name, package))
+        return importlib.import_module(spec.name) if spec and (spec.name == "haidlib" or is_editable(spec)) else None
+    return None
 
 
-def _steps(code: CodeType) -> Iterator[tuple[str, Any]]:
-    for step in dis.get_instructions(code):
-        if isinstance(step.argval, CodeType):
-            yield from _steps(step.argval)
-        else:
-            yield step.opname, step.argval
+def _attribute(module: Any, name: str) -> Any:
+    return getattr(module, name) if hasattr(module, name) else _import(f"{module.__name__}.{name}")
+
+
+def _model_files(name: str) -> list[Path]:
+    """Return the file of weights that a text names, or the weights and settings in a Hugging Face model's folder."""
+    if name and os.path.isfile(os.path.join(name, "config.json")):
+        files = sorted(path for path in Path(name).iterdir() if path.suffix in (".json", ".bin", *_WEIGHTS))
+        return files if any(path.suffix != ".json" for path in files) else []
+    return [Path(name)] if name.endswith(_WEIGHTS) and os.path.isfile(name) else []
+
+
+def _file_digest(path: Path) -> str:
+    status = path.stat()
+    return _content_digest(path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@cache
+def _content_digest(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _hash(*parts: str | bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    return digest.hexdigest()

@@ -5,12 +5,28 @@ from torch import nn
 
 
 def device() -> torch.device:
-    """CUDA where present, or else the processor."""
+    """Return the CUDA device if there is one, or else the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def why_no_gpu() -> str | None:
+    """Explain why torch cannot use a GPU, or return None if it can."""
+    if torch.cuda.is_available():
+        return None
+    try:
+        torch.cuda.init()  # `is_available` hides the cause, such as a driver that is too old
+    except (AssertionError, RuntimeError) as error:
+        return " ".join(str(error).split())
+    return "torch finds no CUDA device"
+
+
+def gpu_identifier() -> str | None:
+    """Return the unique identifier of the GPU that trains, if there is one."""
+    return str(torch.cuda.get_device_properties(0).uuid) if torch.cuda.is_available() else None
+
+
 def bf16_is_faster(model: nn.Module | None = None) -> bool:
-    """Whether the device has bfloat16 instructions that suit the model. Emulated, it is much slower than float32."""
+    """Say whether the device has bfloat16 instructions that suit the model. Emulation is slower than float32."""
     if torch.cuda.is_available():
         return torch.cuda.is_bf16_supported(including_emulation=False)
     # On a processor, MobileNet's grouped convolutions train at half the speed in bfloat16.
@@ -19,16 +35,16 @@ def bf16_is_faster(model: nn.Module | None = None) -> bool:
 
 
 def autocast(model: nn.Module | None = None) -> torch.autocast:
-    """Mixed precision, where it is faster."""
+    """Return a context that uses mixed precision where that is faster."""
     return torch.autocast(device().type, torch.bfloat16, enabled=bf16_is_faster(model))
 
 
 def processor_name() -> str:
-    """What the processor calls itself."""
+    """Return the CPU's model name."""
     return torch.cpu.get_capabilities()["cpu_name"] or "CPU"
 
 
 def device_name(model: nn.Module | None = None) -> str:
-    """The device and its precision, for a trial's row."""
+    """Return the name of the device and the precision that it trains in."""
     name = torch.cuda.get_device_name() if torch.cuda.is_available() else processor_name()
     return f"{name}, {'bf16' if bf16_is_faster(model) else 'fp32'}"

@@ -9,13 +9,14 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import loky
 import numpy as np
@@ -23,21 +24,42 @@ import pandas as pd
 import torch
 from filelock import FileLock
 
-from ..cluster import SCHEDULER, connected
+from ..cluster import SCHEDULER, connected, trial_resources, worker_devices, worker_threads
 from ..files import atomic_write
 from ..home import home
 from ..parallel import cores, in_order
-from .fingerprint import fingerprint
+from .fingerprint import Dependency, DifferentCodeError, check_same_code, identify
 from .hardware import device_name
 
 # By default glibc hands each batch's memory back to the system, which costs a third of the training time.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
-_alone = threading.RLock()  # torch has one random state for a whole process
+_one_trial_at_a_time = threading.RLock()  # torch has one random state for a whole process
 _checkpoints: ContextVar[Iterable[Path] | None] = ContextVar("checkpoints", default=None)
 
 
+class _Job(NamedTuple):
+    """A trial that has yet to run."""
+
+    function: Callable[..., Mapping[str, Any]]
+    arguments: dict[str, Any]
+    folder: Path
+    dependencies: list[Dependency]
+    commit: str
+
+
 def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
-    """Every combination of the values, with the last axis changing fastest."""
+    """List every combination of some parameters' values.
+
+    Args:
+        **axes: The values of each parameter. A string counts as one value.
+
+    Returns:
+        One dictionary of parameters for each trial. The last parameter changes fastest.
+
+    Example:
+        >>> grid(level=[10, "raster"], seed=[0])
+        [{'level': 10, 'seed': 0}, {'level': 'raster', 'seed': 0}]
+    """
     lists = ([values] if isinstance(values, str) else values for values in axes.values())
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*lists)]
 
@@ -50,65 +72,121 @@ def run_trials(
     executor: Executor | None = None,
     **shared: Any,
 ) -> pd.DataFrame:
-    """Call `function(**trial, **shared)` for each trial, and return one row for each.
+    """Call `function(**trial, **shared)` for each trial, and keep the results in $HAID_HOME.
 
-    The function returns a dictionary. Its numbers go into the row, and its arrays are kept for
-    `predictions`. A trial runs again only if its parameters, data or code have changed. Trials go to
-    `workers` local processes (by default one for each core, or one on a GPU), to an `executor`,
-    or to the Dask cluster that $HAID_SCHEDULER names.
+    A finished trial runs again only if its parameters, its data or the code that it can reach have changed.
+    If $HAID_SCHEDULER names a Dask cluster, the trials run there.
+
+    Args:
+        function: The experiment. It returns a dictionary, whose NumPy arrays are kept for :func:`predictions` and
+            whose other values go into the trial's row.
+        trials: The parameters of each trial, for example from :func:`grid`. Before a trial, torch is seeded with
+            its `seed`, or with 0 if it has none.
+        workers: The number of local processes. The default is one for each core, or one in all on a GPU.
+        executor: An executor that runs the trials, in place of local processes or a cluster.
+        **shared: Parameters that every trial gets.
+
+    Returns:
+        One row for each trial, in order. It holds the parameters, the returned values, and the columns `seconds`,
+        `device`, `commit` and `trial`, which is the trial's identifier.
+
+    Example:
+        >>> def square(side, scale):
+        ...     return {"area": scale * side**2}
+        >>> rows = run_trials(square, grid(side=[2, 3]), workers=1, scale=10)
+        >>> rows["area"].tolist()
+        [40, 90]
     """
-    code = fingerprint(function)
-    calls = [dict(trial) | shared for trial in trials]
-    folders = [_folder(fingerprint([code, sorted(call.items())])) for call in calls]
-    due = {folder: call for folder, call in zip(folders, calls, strict=True) if not (folder / "row.json").exists()}
-    workers = min(len(due), workers or (1 if torch.cuda.is_available() else cores()))
-    threads = max(1, cores() // max(workers, 1))
+    commit, jobs = _commit(), []
+    for trial in trials:
+        arguments = dict(trial) | shared
+        identity = identify([function, sorted(arguments.items())])
+        jobs.append(_Job(function, arguments, _folder(identity.digest), identity.dependencies, commit))
+    due = list({job.folder: job for job in jobs if not (job.folder / "row.json").exists()}.values())
     (home() / "trials").mkdir(parents=True, exist_ok=True)
-    run = partial(_run, function, _commit())
-    _send_torch_by_name()
+    _pickle_torch_modules_by_name()
     if executor:
-        list(in_order(executor, partial(run, None), due.items(), len(due)))
+        list(in_order(executor, _run_on_worker, due, len(due)))
     elif due and (address := os.environ.get(SCHEDULER)):
         with connected(address, home() / "trials") as client:
-            cluster = client.get_executor(pure=False, resources=_resources(client.run(_worker_gpus)))
-            list(in_order(cluster, partial(run, None), due.items(), len(due)))
-    elif workers > 1:
-        pool = loky.ProcessPoolExecutor(workers, env=_KEEP_MEMORY)  # it can send what a notebook defines
-        try:
-            list(in_order(pool, partial(run, threads), due.items(), len(due)))
-        finally:
-            pool.shutdown(kill_workers=True)
+            cluster = client.get_executor(pure=False, resources=trial_resources(worker_devices(client)))
+            list(in_order(cluster, _run_on_worker, due, len(due)))
     else:
-        list(map(partial(run, threads), due.items()))
-    return pd.DataFrame([json.loads((folder / "row.json").read_bytes()) for folder in folders])
+        _run_locally(due, workers or (1 if torch.cuda.is_available() else cores()))
+    return pd.DataFrame([json.loads((job.folder / "row.json").read_bytes()) for job in jobs])
 
 
 def predictions(trial: str) -> dict[str, np.ndarray]:
-    """The arrays that a trial returned, by the `trial` column of its row."""
+    """Load the arrays that a trial returned.
+
+    Args:
+        trial: The trial's identifier, from the `trial` column of :func:`run_trials`.
+
+    Returns:
+        Each array, under the name that the trial's function gave it.
+
+    Example:
+        >>> import numpy as np
+        >>> rows = run_trials(lambda count: {"classes": np.arange(count)}, grid(count=[3]))
+        >>> predictions(rows["trial"][0])
+        {'classes': array([0, 1, 2])}
+    """
     with np.load(_folder(trial) / "predictions.npz") as arrays:
         return dict(arrays)
 
 
 def by_seed(rows: pd.DataFrame, by: str | list[str]) -> dict[Any, list[str]]:
-    """The trials in each group of rows, in the order of their seeds, so that they pair up across groups."""
+    """Return the trials in each group of rows, in the order of their seeds, so that they pair up across groups."""
     groups = rows.sort_values("seed", kind="stable").groupby(by, sort=False)["trial"]
     return {key: list(trials) for key, trials in groups}
 
 
 def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
-    """Keep a model's weights with the running trial. Outside a trial, do nothing."""
+    """Save a model's weights with the running trial. Outside a trial, do nothing.
+
+    Args:
+        weights: A state dictionary. It replaces any that the trial saved before.
+
+    Returns:
+        Nothing. :func:`weights` loads what was saved.
+
+    Example:
+        >>> import torch
+        >>> def experiment(width):
+        ...     keep_weights(torch.nn.Linear(width, 2).state_dict())
+        ...     return {}
+        >>> rows = run_trials(experiment, grid(width=[4]))
+        >>> list(weights(rows["trial"][0]))
+        ['weight', 'bias']
+    """
     if checkpoint := next_checkpoint():
         with atomic_write(checkpoint.with_name("weights.pt")) as file:
             torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
 
 
 def weights(trial: str) -> dict[str, torch.Tensor]:
-    """The weights that a trial kept, by the `trial` column of its row."""
+    """Load the weights that a trial saved with :func:`keep_weights`.
+
+    Args:
+        trial: The trial's identifier, from the `trial` column of :func:`run_trials`.
+
+    Returns:
+        The state dictionary, on the CPU.
+
+    Example:
+        >>> import torch
+        >>> def experiment(width):
+        ...     keep_weights(torch.nn.Linear(width, 2).state_dict())
+        ...     return {}
+        >>> rows = run_trials(experiment, grid(width=[4]))
+        >>> torch.nn.Linear(4, 2).load_state_dict(weights(rows["trial"][0]))
+        <All keys matched successfully>
+    """
     return torch.load(_folder(trial) / "weights.pt")
 
 
 def next_checkpoint() -> Path | None:
-    """Where the running trial's next training keeps its checkpoint. Outside a trial, nowhere."""
+    """Return the checkpoint file for the running trial's next training, or None outside a trial."""
     paths = _checkpoints.get()
     return None if paths is None else next(iter(paths))
 
@@ -117,22 +195,7 @@ def _folder(trial: str) -> Path:
     return home() / "trials" / trial
 
 
-def _worker_gpus(dask_worker: Any) -> tuple[str | None, bool]:
-    """The GPU that a Dask worker trains on, and whether it has declared one."""
-    gpu = str(torch.cuda.get_device_properties(0).uuid) if torch.cuda.is_available() else None
-    return gpu, "GPU" in dask_worker.state.total_resources
-
-
-def _resources(workers: Mapping[str, tuple[str | None, bool]]) -> dict[str, int] | None:
-    """What a trial asks of the scheduler, so that it has a GPU to itself if there are any."""
-    declared = [gpu for gpu, has_declared in workers.values() if has_declared]
-    gpus = list(filter(None, declared or [gpu for gpu, _ in workers.values()]))
-    if gpus and (not declared or len(set(gpus)) < len(gpus)):
-        raise ValueError("start one worker for each GPU, with its own CUDA_VISIBLE_DEVICES and --resources GPU=1")
-    return {"GPU": 1} if declared else None
-
-
-def _send_torch_by_name() -> None:
+def _pickle_torch_modules_by_name() -> None:
     """cloudpickle sends `torch.classes` with any function that says `.classes`, and fails on such modules."""
     for name, module in list(sys.modules.items()):
         if name.startswith("torch.") and isinstance(module, ModuleType) and type(module) is not ModuleType:
@@ -149,37 +212,59 @@ def _commit() -> str:
         return "unknown"
 
 
-def _run(function: Callable, commit: str, threads: int | None, job: tuple[Path, dict[str, Any]]) -> None:
-    folder, call = job
-    with _alone, FileLock(folder / ".lock"):  # another notebook may share the trial
-        if not (folder / "row.json").exists():
-            _run_alone(function, commit, threads, folder, call)
+def _run_locally(jobs: list[_Job], workers: int) -> None:
+    """Run trials in new processes. Run them in this one if it has code or values that a new process would lack."""
+    if (workers := min(workers, len(jobs))) > 1:
+        pool = loky.ProcessPoolExecutor(workers, env=_KEEP_MEMORY)  # it can send what a notebook defines
+        try:
+            list(in_order(pool, partial(_run_on_worker, threads=max(1, cores() // workers)), jobs, len(jobs)))
+            return
+        except DifferentCodeError as error:
+            warnings.warn(f"the trials run one at a time, because {error}", stacklevel=3)
+        finally:
+            pool.shutdown(kill_workers=True)
+    for job in jobs:
+        _run_once(job, cores())
 
 
-def _run_alone(function: Callable, commit: str, threads: int | None, folder: Path, call: dict[str, Any]) -> None:
-    if threads:
-        torch.set_num_threads(threads)
-    torch.manual_seed(call.get("seed", 0))
+def _run_on_worker(job: _Job, threads: int | None = None) -> None:
+    with _one_trial_at_a_time:
+        check_same_code(job.dependencies)
+        _run_once(job, threads or worker_threads())  # Dask itself gives torch one thread
+
+
+def _run_once(job: _Job, threads: int | None) -> None:
+    with _one_trial_at_a_time, FileLock(job.folder / ".lock"):  # another notebook may share the trial
+        if not (job.folder / "row.json").exists():
+            if threads:
+                torch.set_num_threads(threads)
+            _run_and_save(job)
+
+
+def _run_and_save(job: _Job) -> None:
+    folder = job.folder
+    torch.manual_seed(job.arguments.get("seed", 0))
     token = _checkpoints.set(folder / f"checkpoint-{number}.pt" for number in itertools.count())
     start = time.perf_counter()
     try:
-        result = function(**call)
+        result = job.function(**job.arguments)
     finally:
         _checkpoints.reset(token)
     seconds = round(time.perf_counter() - start, 1)
     arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
-    row = call | {name: value for name, value in result.items() if name not in arrays}
-    row |= {"seconds": seconds, "device": row.get("device") or device_name(), "commit": commit, "trial": folder.name}
+    row = job.arguments | {name: value for name, value in result.items() if name not in arrays}
+    device = row.get("device") or device_name()
+    row |= {"seconds": seconds, "device": device, "commit": job.commit, "trial": folder.name}
     with atomic_write(folder / "predictions.npz") as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
     with atomic_write(folder / "row.json") as file:
-        file.write(json.dumps(row, default=_plain).encode())
+        file.write(json.dumps(row, default=_json_value).encode())
     for checkpoint in folder.glob("checkpoint-*.pt"):
         checkpoint.unlink()
 
 
-def _plain(value: Any) -> Any:
-    """A model or transform appears in its row by name."""
+def _json_value(value: Any) -> Any:
+    """Convert a value that JSON cannot hold. A model or a transform appears in its row by name."""
     if isinstance(value, np.generic | torch.Tensor):
         return value.tolist()
     return str(value) if isinstance(value, Path) else getattr(value, "__name__", type(value).__name__)
