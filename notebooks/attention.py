@@ -30,20 +30,37 @@ from haidlib.study.results import Run, recorded
 
 
 def judge(run):
-    verdict = verdicts.most_concentrated(run.summary.query("region == 'masks'"), run.extra["detection"])
+    verdict = verdicts.most_concentrated(
+        run.summary.query("region == 'masks'"), run.extra["detection"]
+    )
     plots.show_verdict(verdict, f"For `{run.rows['model'].iloc[0]}`")
 
 
 def show(summary, prefix=""):
     figure, axes = plt.subplots(1, 2, figsize=(10, 4.2))
     columns = {}
-    for axis, (region, rows) in zip(axes, summary.groupby("region", sort=False), strict=True):
-        plots.plot_levels({"attention": rows}, "score", f"Inside the {region} (%), with 95% intervals", "", axis)
-        axis.axhline(rows["area"].iloc[0], color="0.2", linestyle=":", label="their share of the image")
+    for axis, (region, rows) in zip(
+        axes, summary.groupby("region", sort=False), strict=True
+    ):
+        plots.plot_levels(
+            {"attention": rows},
+            "score",
+            f"Inside the {region} (%), with 95% intervals",
+            "",
+            axis,
+        )
+        axis.axhline(
+            rows["area"].iloc[0],
+            color="0.2",
+            linestyle=":",
+            label="their share of the image",
+        )
         axis.set_xlabel("Start: the backbone's level (shapes)")
         axis.legend()
         columns[f"Inside the {region} (%)"] = plots.cells(rows, "score")
-        columns[f"Beyond their {rows['area'].iloc[0]:.1f}% of the image"] = plots.cells(rows, "lift")
+        columns[f"Beyond their {rows['area'].iloc[0]:.1f}% of the image"] = (
+            plots.cells(rows, "lift")
+        )
     masks = summary.query("region == 'masks'").set_index("level")
     low, high = masks["score"].drop("untrained").agg(["min", "max"])
     figure.suptitle(
@@ -52,7 +69,9 @@ def show(summary, prefix=""):
     plt.show()
     plots.show_by_level(columns)
     if not (masks["lift_low"] > 0).any():
-        plots.show_text("No network's attention lies clearly more inside the masks than an even spread would.")
+        plots.show_text(
+            "No network's attention lies clearly more inside the masks than an even spread would."
+        )
 
 
 plots.use_theme()
@@ -83,8 +102,16 @@ if record:
 
 # %% tags=["remove-input"]
 if record:
-    measured = f"{record.rows['images'].iloc[0]:,} held-out images with masks, for the best"
-    own = [("Attention", "a few pictures", f"{measured} {record.rows['detections'].iloc[0]} boxes of each")]
+    measured = (
+        f"{record.rows['images'].iloc[0]:,} held-out images with masks, for the best"
+    )
+    own = [
+        (
+            "Attention",
+            "a few pictures",
+            f"{measured} {record.rows['detections'].iloc[0]} boxes of each",
+        )
+    ]
     chapters.show_departures(record, "5,717 train and 5,823 val", own)
 
 # %% [markdown]
@@ -124,7 +151,17 @@ from haidbook.transfer.scenes import Split
 from haidbook.transfer.starts import Pretraining, starts
 
 recipe = detection.FasterRcnn(
-    size, longest, stride, tuple(anchors), channels, width, regions, epochs, batch_size, learning_rate, schedule
+    size,
+    longest,
+    stride,
+    tuple(anchors),
+    channels,
+    width,
+    regions,
+    epochs,
+    batch_size,
+    learning_rate,
+    schedule,
 )
 comparison = Comparison(
     detection,
@@ -151,7 +188,9 @@ from haidlib.datasets.demo import portraits
 
 
 def paint(network, image):
-    (found,) = attention.attention_maps(network, [examples.pixels(image, *recipe.limits)], detections)
+    (found,) = attention.attention_maps(
+        network, [examples.pixels(image, *recipe.limits)], detections
+    )
     return examples.with_attention(image, found)
 
 
@@ -159,13 +198,23 @@ networks, tested = comparison.networks(detectors), with_masks.read()
 shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
 images = {name: image for name, (image, _) in shown.items()}
 truths = {name: examples.with_mask(*pair) for name, pair in shown.items()}
-plots.show_jpeg(examples.figure(images, networks, paint, "This run: Grad-CAM by start, from black to yellow", truths))
+plots.show_jpeg(
+    examples.figure(
+        images,
+        networks,
+        paint,
+        "This run: Grad-CAM by start, from black to yellow",
+        truths,
+    )
+)
 
 # %%
 title = "Grad-CAM by start, from black to yellow, with the first seed"
 figures = {"examples": examples.figure(portraits(), networks, paint, title)}
 extra = {"detection": comparison.summarise(detectors)}
-run = Run("attention", rows, summary, comparison.facts(), extra=extra, figures=figures)
+run = Run(
+    "attention", rows, summary, comparison.facts(), extra=extra, figures=figures
+)
 run.save()
 if run.is_real:
     judge(run)

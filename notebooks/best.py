@@ -27,15 +27,28 @@ from haidlib.study.tables import read_csv
 plots.use_theme()
 runs = read_csv(root() / "benchmarks/results/efforts.csv")
 usual = runs.query("budget == 1 and effort == 'best'")
-plots.show_verdict(verdicts.best_is_worth_it(runs), f"On {usual['images'].iloc[0]} photographs")
+plots.show_verdict(
+    verdicts.best_is_worth_it(runs), f"On {usual['images'].iloc[0]} photographs"
+)
 
 figure, axes = plt.subplots(1, 2, figsize=(10, 4.2), sharey=True)
 for axis, (mode, rows) in zip(axes, runs.groupby("mode"), strict=True):
     for effort, line in rows.groupby("effort", sort=False):
         colour, own = plots.colour(effort) or "0.2", line.query("budget == 1")
         axis.plot(line["seconds"], line["error_ratio"], ".-", color=colour)
-        axis.plot(own["seconds"], own["error_ratio"], "o", color=colour, markersize=9, label=effort)
-    axis.set(xscale="log", xlabel="Seconds an image, on one thread", title=("Mixed shapes", "Triangles")[mode])
+        axis.plot(
+            own["seconds"],
+            own["error_ratio"],
+            "o",
+            color=colour,
+            markersize=9,
+            label=effort,
+        )
+    axis.set(
+        xscale="log",
+        xlabel="Seconds an image, on one thread",
+        title=("Mixed shapes", "Triangles")[mode],
+    )
 axes[0].set(ylabel="RMSE, as a share of Primitive's")
 axes[0].legend()
 figure.suptitle(
@@ -44,12 +57,22 @@ figure.suptitle(
     )
 )
 plt.show()
-names = {"mode": "Mode", "effort": "Effort", "error_ratio": "Error, of Primitive's", "speed_up": "Times as fast"}
+names = {
+    "mode": "Mode",
+    "effort": "Effort",
+    "error_ratio": "Error, of Primitive's",
+    "speed_up": "Times as fast",
+}
 names["shapes_to_match"] = "Shapes for Primitive's error"
-table = runs.query("budget == 1").round({"error_ratio": 2, "speed_up": 0, "shapes_to_match": 0})
+table = runs.query("budget == 1").round(
+    {"error_ratio": 2, "speed_up": 0, "shapes_to_match": 0}
+)
 plots.show_table(
     pd.DataFrame(
-        {title: table[name].map(lambda x: x if isinstance(x, str) else f"{x:,g}") for name, title in names.items()}
+        {
+            title: table[name].map(lambda x: x if isinstance(x, str) else f"{x:,g}")
+            for name, title in names.items()
+        }
     )
 )
 
@@ -85,5 +108,12 @@ from haidlib.datasets import demo
 
 image = demo.picture(picture)
 efforts = "primitive", "fast", "best"
-rows = {plots.level_name(n): [haidlib.fit(image, n, mode, effort).render(320) for effort in efforts] for n in levels}
-plots.show_pictures(rows, efforts, "The same numbers of shapes, drawn as this page was built")
+rows = {
+    plots.level_name(n): [
+        haidlib.fit(image, n, mode, effort).render(320) for effort in efforts
+    ]
+    for n in levels
+}
+plots.show_pictures(
+    rows, efforts, "The same numbers of shapes, drawn as this page was built"
+)

@@ -33,28 +33,60 @@ from haidlib.study.results import Run, recorded
 
 def judge(run):
     for rule in RULES:
-        plots.show_verdict(verdicts.lowers_loss(run.extra["tests"], rule), f"**Question 1.** By `{rule}`")
+        plots.show_verdict(
+            verdicts.lowers_loss(run.extra["tests"], rule),
+            f"**Question 1.** By `{rule}`",
+        )
     for rule in RULES:
-        plots.show_verdict(verdicts.raises_accuracy(run.extra["tests"], rule), f"**Question 2.** By `{rule}`")
-    winners = [rule for rule in RULES if verdicts.lowers_loss(run.extra["tests"], rule).outcome == "holds"]
-    winner = min(winners, key=run.summary.set_index("level")["loss"].get, default=None)
-    plots.show_text(f"**The winner** is `haid build --budget {winner}`." if winner else "**No rule wins.**")
+        plots.show_verdict(
+            verdicts.raises_accuracy(run.extra["tests"], rule),
+            f"**Question 2.** By `{rule}`",
+        )
+    winners = [
+        rule
+        for rule in RULES
+        if verdicts.lowers_loss(run.extra["tests"], rule).outcome == "holds"
+    ]
+    winner = min(
+        winners, key=run.summary.set_index("level")["loss"].get, default=None
+    )
+    plots.show_text(
+        f"**The winner** is `haid build --budget {winner}`."
+        if winner
+        else "**No rule wins.**"
+    )
 
 
 def show(summary):
     figure, axes = plt.subplots(1, 2, figsize=(10, 3.4), sharey=True)
-    for axis, measure, label in zip(axes, ("loss", "accuracy"), ("DINO loss", "Test accuracy (%)"), strict=True):
-        axis.hlines(summary["level"], summary[f"{measure}_low"], summary[f"{measure}_high"])
+    for axis, measure, label in zip(
+        axes, ("loss", "accuracy"), ("DINO loss", "Test accuracy (%)"), strict=True
+    ):
+        axis.hlines(
+            summary["level"], summary[f"{measure}_low"], summary[f"{measure}_high"]
+        )
         axis.plot(summary[measure], summary["level"], "o")
         axis.set(xlabel=f"{label}, with 95% intervals")
     axes[0].set(ylabel="Rule")
     axes[0].invert_yaxis()
     loss, accuracy = np.ptp(summary[["loss", "accuracy"]].to_numpy(), axis=0)
-    figure.suptitle(f"The rules differ by {loss:.3f} in DINO loss, and {accuracy:.1f} points in accuracy")
+    figure.suptitle(
+        f"The rules differ by {loss:.3f} in DINO loss, and {accuracy:.1f} points in accuracy"
+    )
     plt.show()
-    names = {"level": "Rule", "shapes": "Mean shapes", "range": "Middle 90%", "rmse": "RMSE", "loss": "DINO loss"}
+    names = {
+        "level": "Rule",
+        "shapes": "Mean shapes",
+        "range": "Middle 90%",
+        "rmse": "RMSE",
+        "loss": "DINO loss",
+    }
     names |= {"accuracy": "Accuracy (%)", "by_count": "From the count alone (%)"}
-    plots.show_table(summary.round(3).round(dict.fromkeys(set(names) - {"loss"}, 1))[list(names)].rename(columns=names))
+    plots.show_table(
+        summary.round(3)
+        .round(dict.fromkeys(set(names) - {"loss"}, 1))[list(names)]
+        .rename(columns=names)
+    )
 
 
 plots.use_theme()
@@ -64,7 +96,9 @@ judge(record) if record else plots.show_verdict(None, "On real data")
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded DINO loss and accuracy by rule"}}
 if record:
     show(record.summary)
-    plots.show_scale(record, {f"A mean of {record.about['level']} shapes": record.about})
+    plots.show_scale(
+        record, {f"A mean of {record.about['level']} shapes": record.about}
+    )
 
 # %% [markdown]
 # The last column is the accuracy of a small decision tree that sees only the number of shapes. For the fixed number,
@@ -101,7 +135,10 @@ from haidlib.study.trials import grid, predictions, run_trials
 
 source = Source(data, [budget.MOST * level], mode, "fast", images=images)
 recipe = classification.Recipe(size, epochs, 64, 0.003, "triangle")
-rules = ["fixed", *(rule + ending for rule in budget.RULES for ending in ("", ", shuffled"))]
+rules = [
+    "fixed",
+    *(rule + ending for rule in budget.RULES for ending in ("", ", shuffled")),
+]
 trials = grid(seed=seeds, rule=rules)
 plan = Plan([source], trials, lambda _: recipe.work({"model": model, "share": 1}))
 
@@ -114,46 +151,79 @@ from PIL import Image
 from haidlib.datasets import HAID
 
 store = source.store()
-splits = {split: HAID(store, "raster", split) for split in ("train", classification.held_out(store))}
+splits = {
+    split: HAID(store, "raster", split)
+    for split in ("train", classification.held_out(store))
+}
 test = list(splits)[1]
 
 
 def allot(originals, places, rule, part, level, mode):
-    worths = [budget.worths(originals[place][0], rule, level, mode) for place in places]
+    worths = [
+        budget.worths(originals[place][0], rule, level, mode) for place in places
+    ]
     prices, labels = budget.prices(worths, [level]), originals.targets[places]
     own = np.array([budget.counts(values, [level], prices)[0] for values in worths])
     shuffled, random = own.copy(), np.random.default_rng(0)
     for label in np.unique(labels):
         shuffled[labels == label] = random.permutation(own[labels == label])
-    return {"fixed": np.full(len(own), level), rule: own, f"{rule}, shuffled": shuffled}
+    return {
+        "fixed": np.full(len(own), level),
+        rule: own,
+        f"{rule}, shuffled": shuffled,
+    }
 
 
-parts = {split: {"originals": images, "places": list(range(len(images)))} for split, images in splits.items()}
-parts["embedded"] = {"originals": splits[test], "places": sample_of(store, embedded, test)}
+parts = {
+    split: {"originals": images, "places": list(range(len(images)))}
+    for split, images in splits.items()
+}
+parts["embedded"] = {
+    "originals": splits[test],
+    "places": sample_of(store, embedded, test),
+}
 jobs = [job | parts[job["part"]] for job in grid(rule=budget.RULES, part=parts)]
 allotted = run_trials(allot, jobs, level=level, mode=mode).itertuples()
-counts = {(rule, row.part): found for row in allotted for rule, found in predictions(row.trial).items()}
+counts = {
+    (rule, row.part): found
+    for row in allotted
+    for rule, found in predictions(row.trial).items()
+}
 
 
 class Allotted:
     def __init__(self, store, split, counts, size=None):
-        self.store, self.rows, self.counts, self.size = store, store.rows(split), counts, size
+        self.store, self.rows, self.counts, self.size = (
+            store,
+            store.rows(split),
+            counts,
+            size,
+        )
 
     def __len__(self):
         return len(self.rows)
 
     def __getitem__(self, index):
         row = self.rows[index]
-        return Image.fromarray(self.store.drawing(row, self.counts[index]).render(self.size)), self.store.labels[row]
+        return Image.fromarray(
+            self.store.drawing(row, self.counts[index]).render(self.size)
+        ), self.store.labels[row]
 
 
-ends = {rule: counts[rule, test].argsort()[[0, len(splits[test]) // 2, -1]] for rule in budget.RULES}
+ends = {
+    rule: counts[rule, test].argsort()[[0, len(splits[test]) // 2, -1]]
+    for rule in budget.RULES
+}
 shown = {
-    f"{rule}: {counts[rule, test][n]} shapes ({n})": Allotted(store, test, counts[rule, test])[n][0]
+    f"{rule}: {counts[rule, test][n]} shapes ({n})": Allotted(
+        store, test, counts[rule, test]
+    )[n][0]
     for rule in ends
     for n in ends[rule]
 }
-plots.show_captioned(shown, "The fewest, the median and the most shapes, with each image's number")
+plots.show_captioned(
+    shown, "The fewest, the median and the most shapes, with each image's number"
+)
 
 # %%
 from haidlib.study.baselines import rmse
@@ -163,16 +233,33 @@ def one_image(store, split, image, counts, encoder):
     original = store.original(row := store.rows(split)[image])
     pixels = [store.drawing(row, count).render() for count in counts]
     return {
-        "found": np.array([[rmse(one, original) for one in pixels], embedding.dino_losses(original, pixels, encoder)])
+        "found": np.array(
+            [
+                [rmse(one, original) for one in pixels],
+                embedding.dino_losses(original, pixels, encoder),
+            ]
+        )
     }
 
 
 sample = enumerate(parts["embedded"]["places"])
-places = [{"image": image, "counts": [counts[rule, "embedded"][n] for rule in rules]} for n, image in sample]
+places = [
+    {"image": image, "counts": [counts[rule, "embedded"][n] for rule in rules]}
+    for n, image in sample
+]
 embeddings = run_trials(one_image, places, store=store, split=test, encoder=encoder)
-errors, losses = np.stack([predictions(trial)["found"] for trial in embeddings["trial"]], axis=-1)
+errors, losses = np.stack(
+    [predictions(trial)["found"] for trial in embeddings["trial"]], axis=-1
+)
 calls = [
-    t | {"datasets": [Allotted(store, split, counts[t["rule"], split], 2 * size) for split in splits]} for t in trials
+    t
+    | {
+        "datasets": [
+            Allotted(store, split, counts[t["rule"], split], 2 * size)
+            for split in splits
+        ]
+    }
+    for t in trials
 ]
 rows = classification.classify_any(store, calls, model, recipe)
 
@@ -189,22 +276,42 @@ def describe(rule):
     )
     own = counts[rule, test]
     spread = "{:.0f} to {:.0f}".format(*np.percentile(own, [5, 95]))
-    return {"shapes": own.mean(), "range": spread, "by_count": 100 * tree.score(own[:, None], splits[test].targets)}
+    return {
+        "shapes": own.mean(),
+        "range": spread,
+        "by_count": 100 * tree.score(own[:, None], splits[test].targets),
+    }
 
 
-accuracy = {rule: values for (rule,), values in classification.accuracies(rows, ["rule"]).items()}
+accuracy = {
+    rule: values
+    for (rule,), values in classification.accuracies(rows, ["rule"]).items()
+}
 loss = dict(zip(rules, resampled_means(losses).T, strict=True))
 summary = tabulate(
-    rules, loss=np.column_stack(list(loss.values())), accuracy=np.column_stack([accuracy[r] for r in rules])
+    rules,
+    loss=np.column_stack(list(loss.values())),
+    accuracy=np.column_stack([accuracy[r] for r in rules]),
 )
 summary = summary.join(pd.DataFrame(map(describe, rules))).assign(rmse=errors.mean(1))
-tests = {f"fixed minus {rule}, in DINO loss,": loss["fixed"] - loss[rule] for rule in budget.RULES}
+tests = {
+    f"fixed minus {rule}, in DINO loss,": loss["fixed"] - loss[rule]
+    for rule in budget.RULES
+}
 for rule in budget.RULES:
     tests[f"{rule} minus fixed, in points,"] = accuracy[rule] - accuracy["fixed"]
-    tests[f"{rule} minus shuffled, in points,"] = accuracy[rule] - accuracy[f"{rule}, shuffled"]
-about = facts(data, store) | recipe.settings | {"model": f"{model}, and {encoder} on {len(places):,} test images"}
+    tests[f"{rule} minus shuffled, in points,"] = (
+        accuracy[rule] - accuracy[f"{rule}, shuffled"]
+    )
+about = (
+    facts(data, store)
+    | recipe.settings
+    | {"model": f"{model}, and {encoder} on {len(places):,} test images"}
+)
 about |= {"level": level, "seeds": len(seeds)}
-run = Run("budget", rows, summary, about, extra={"tests": verdicts.differences(tests)})
+run = Run(
+    "budget", rows, summary, about, extra={"tests": verdicts.differences(tests)}
+)
 run.save()
 
 show(summary)

@@ -31,9 +31,15 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level"}}
 if record:
-    first = claims.drawings(record.summary.query("share == 1")).groupby("model", sort=False).last().iloc[0]
+    first = (
+        claims.drawings(record.summary.query("share == 1"))
+        .groupby("model", sort=False)
+        .last()
+        .iloc[0]
+    )
     curves.plot_curves(
-        record.summary, f"From the lowest level to {first.level} shapes, accuracy gains {first['rise']:.0f} points"
+        record.summary,
+        f"From the lowest level to {first.level} shapes, accuracy gains {first['rise']:.0f} points",
     )
     curves.show_curves(record.summary)
 
@@ -81,15 +87,21 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts
 
 source = Source(data, levels, mode, effort, classes)
-recipe = classification.Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
-trials = classification.curves(models, [*levels, "raster"], seeds, shares, shares_for_all)
+recipe = classification.Recipe(
+    size, epochs, batch_size, learning_rate, schedule, compiled
+)
+trials = classification.curves(
+    models, [*levels, "raster"], seeds, shares, shares_for_all
+)
 plan = Plan([source], trials, recipe.work)
 
 # %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
 store = source.store()
 rows = classification.classify(store, trials, recipe)
 summary = classification.summarise_curves(rows)
-run = Run("caltech", rows, summary, facts(data, store) | {"mode": mode} | recipe.settings)
+run = Run(
+    "caltech", rows, summary, facts(data, store) | {"mode": mode} | recipe.settings
+)
 run.save()
 
 curves.plot_curves(summary, f"This run, on {run.about['data']}: accuracy by level")

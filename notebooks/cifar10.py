@@ -84,7 +84,9 @@ def three_convolutions(num_classes):
     layers = []
     for before, after in (3, 32), (32, 64), (64, 128):
         layers += [nn.Conv2d(before, after, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()]
-    return nn.Sequential(*layers, nn.Flatten(), nn.Linear(128 * (size // 8) ** 2, num_classes))
+    return nn.Sequential(
+        *layers, nn.Flatten(), nn.Linear(128 * (size // 8) ** 2, num_classes)
+    )
 
 
 # %% [markdown]
@@ -105,7 +107,9 @@ recipe = Recipe(
     learning_rate,
     augmentation=None,
     optimiser=partial(torch.optim.Adam, fused=True),
-    standardise=normalise(mean=(0.4914, 0.4822, 0.4465), deviation=(0.2023, 0.1994, 0.2010)),
+    standardise=normalise(
+        mean=(0.4914, 0.4822, 0.4465), deviation=(0.2023, 0.1994, 0.2010)
+    ),
 )
 
 # %% [markdown]
@@ -118,13 +122,19 @@ from haidlib.study.trials import grid
 
 
 def trials(efforts):
-    return grid(effort=efforts, level=levels, seed=seeds) + grid(effort="none", level="raster", seed=seeds)
+    return grid(effort=efforts, level=levels, seed=seeds) + grid(
+        effort="none", level="raster", seed=seeds
+    )
 
 
 # %% tags=["plan", "remove-cell"]
 from haidlib.study.costs import Plan, classifier_work
 
-plan = Plan(sources, trials(efforts), lambda _: classifier_work(recipe, {"model": three_convolutions}))
+plan = Plan(
+    sources,
+    trials(efforts),
+    lambda _: classifier_work(recipe, {"model": three_convolutions}),
+)
 
 # %% [markdown]
 # [`train_and_test`](../haidlib/study/classification.py) trains and tests each. Finished trials are remembered, so a
@@ -136,9 +146,14 @@ from haidlib.study.trials import run_trials
 
 calls = [trial for trial in trials(stores) if trial["level"] in available]
 for call in calls:
-    training, test = (images(call["effort"], call["level"], split) for split in ("train", test_split))
+    training, test = (
+        images(call["effort"], call["level"], split)
+        for split in ("train", test_split)
+    )
     call["datasets"] = Datasets(store.classes, training, test)
-rows = run_trials(train_and_test, calls, model=three_convolutions, recipe=recipe).drop(columns=["datasets", "recipe"])
+rows = run_trials(
+    train_and_test, calls, model=three_convolutions, recipe=recipe
+).drop(columns=["datasets", "recipe"])
 
 # %% [markdown]
 # The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images. We
@@ -160,13 +175,27 @@ from haidlib.study.results import Run
 @cache
 def error(effort, level):
     photographs = images(effort, "raster", test_split)
-    return round(mean_error(images(effort, level, test_split), photographs), 2) if store.has_originals else math.nan
+    return (
+        round(mean_error(images(effort, level, test_split), photographs), 2)
+        if store.has_originals
+        else math.nan
+    )
 
 
 rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
-by_effort = {effort: summarise(correct(rows[rows["effort"].isin([effort, "none"])])) for effort in stores}
+by_effort = {
+    effort: summarise(correct(rows[rows["effort"].isin([effort, "none"])]))
+    for effort in stores
+}
 summary = pd.concat(by_effort, names=["effort"]).reset_index("effort")
-run = page.publish(Run("cifar10", rows, summary, Provenance.of(data, store, mode=mode, **recipe.settings)))
+run = page.publish(
+    Run(
+        "cifar10",
+        rows,
+        summary,
+        Provenance.of(data, store, mode=mode, **recipe.settings),
+    )
+)
 
 # %% [markdown]
 # ## Results

@@ -39,12 +39,29 @@ def show(rows, summary):
     plots.show_table(rows[list(COLUMNS)].rename(columns=COLUMNS))
     curves = dict(list(summary.groupby("store", sort=False)))
     _, (left, right) = plt.subplots(1, 2, figsize=(10, 4.2))
-    plots.plot_levels(curves, "rmse", "RMSE (0 to 255), with 95% intervals", "More shapes leave less error", left)
-    plots.plot_levels(curves, "ms", "Milliseconds an image, on one thread", "and take more time", right)
+    plots.plot_levels(
+        curves,
+        "rmse",
+        "RMSE (0 to 255), with 95% intervals",
+        "More shapes leave less error",
+        left,
+    )
+    plots.plot_levels(
+        curves,
+        "ms",
+        "Milliseconds an image, on one thread",
+        "and take more time",
+        right,
+    )
     right.set_yscale("log")
     right.get_legend().remove()
     plt.show()
-    plots.show_by_level({f"RMSE, {name}": plots.cells(table, "rmse") for name, table in curves.items()})
+    plots.show_by_level(
+        {
+            f"RMSE, {name}": plots.cells(table, "rmse")
+            for name, table in curves.items()
+        }
+    )
 
 
 record = recorded("data")
@@ -66,8 +83,15 @@ if record:
         "CIFAR-10": "60,000 images",
     }
     firsts = record.rows.drop_duplicates("part").itertuples()
-    departures = [(row.part, theirs[row.part], copy_name(row.data, row.digest)) for row in firsts]
-    method = "haidlib, with the {effort} effort, on {cores} cores of {machine}".format(**record.about)
+    departures = [
+        (row.part, theirs[row.part], copy_name(row.data, row.digest))
+        for row in firsts
+    ]
+    method = (
+        "haidlib, with the {effort} effort, on {cores} cores of {machine}".format(
+            **record.about
+        )
+    )
     departures += [
         ("Drawn by", "Primitive", method),
         ("Levels", "mostly separate runs", "prefixes of one run"),
@@ -101,7 +125,10 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts, sample_of
 
 low_levels = [level for level in levels if level <= 100] or levels[:1]
-sources = [("miniImageNet", Source(miniimagenet, levels, mode, effort, classes)) for mode in modes]
+sources = [
+    ("miniImageNet", Source(miniimagenet, levels, mode, effort, classes))
+    for mode in modes
+]
 sources += [("Caltech", Source(caltech, low_levels, modes[0], effort))]
 sources += [("CIFAR-10", Source(cifar10, low_levels, modes[0], effort))]
 plan = Plan([source for _, source in sources])
@@ -118,11 +145,18 @@ stores, rows = {}, []
 for part, source in sources:
     start = time.time()
     store = stores[name := f"{part}, mode {source.mode}"] = source.store()
-    took, is_new = time.time() - start, all(path.stat().st_mtime >= start for path in store.folder.glob("*.arrow"))
+    took, is_new = (
+        time.time() - start,
+        all(path.stat().st_mtime >= start for path in store.folder.glob("*.arrow")),
+    )
     row = {"store": name, "part": part} | facts(source.data, store)
-    row["images"] = ", ".join(f"{row.pop(split, 0):,}" for split in ("train", "val", "test"))
+    row["images"] = ", ".join(
+        f"{row.pop(split, 0):,}" for split in ("train", "val", "test")
+    )
     row |= {"shapes": store.levels[-1], "megabytes": round(store.bytes / 1e6, 1)}
-    row["source_megabytes"] = round(sum(store.original_file(n).stat().st_size for n in store.rows(None)) / 1e6, 1)
+    row["source_megabytes"] = round(
+        sum(store.original_file(n).stat().st_size for n in store.rows(None)) / 1e6, 1
+    )
     rows.append(row | {"build_seconds": round(took) if is_new else None})
 rows = pd.DataFrame(rows)
 
@@ -131,10 +165,16 @@ from haidlib.datasets import HAID
 
 shown = [*low_levels, "raster"]
 pictures = {
-    name.replace(", ", "\n"): [HAID(store, level, None)[len(store.rows(None)) // 4][0] for level in shown]
+    name.replace(", ", "\n"): [
+        HAID(store, level, None)[len(store.rows(None)) // 4][0] for level in shown
+    ]
     for name, store in stores.items()
 }
-plots.show_pictures(pictures, [plots.level_name(level) for level in shown], "One image from each store")
+plots.show_pictures(
+    pictures,
+    [plots.level_name(level) for level in shown],
+    "One image from each store",
+)
 
 # %% [markdown]
 # The error is measured on the stored drawings.
@@ -150,17 +190,28 @@ from haidlib.study.intervals import resampled_means, tabulate
 
 def measure(store, source):
     places, originals = sample_of(store, sample), HAID(store, "raster", None)
-    drawings, errors, times = [HAID(store, level, None) for level in source.levels], [], []
+    drawings, errors, times = (
+        [HAID(store, level, None) for level in source.levels],
+        [],
+        [],
+    )
     for place in places:
         original = np.asarray(originals[place][0], float)
-        errors.append([np.sqrt(np.mean((level[place][0] - original) ** 2)) for level in drawings])
+        errors.append(
+            [
+                np.sqrt(np.mean((level[place][0] - original) ** 2))
+                for level in drawings
+            ]
+        )
     files = [store.original_file(originals.rows[place]) for place in places[::20]]
     for level in source.levels:
         start = time.perf_counter()
         for file in files:
             haidlib.fit(file, level, source.mode, source.effort)
         times.append(1000 * (time.perf_counter() - start) / len(files))
-    return tabulate(source.levels, rmse=resampled_means(np.transpose(errors))).assign(ms=times)
+    return tabulate(source.levels, rmse=resampled_means(np.transpose(errors))).assign(
+        ms=times
+    )
 
 
 tables = [
@@ -169,5 +220,11 @@ tables = [
 ]
 summary = pd.concat(tables)
 show(rows, summary)
-about = {"data": rows["data"][0], "effort": effort, "sample": sample, "cores": cores(), "machine": processor_name()}
+about = {
+    "data": rows["data"][0],
+    "effort": effort,
+    "sample": sample,
+    "cores": cores(),
+    "machine": processor_name(),
+}
 Run("data", rows, summary, about).save()

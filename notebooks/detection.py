@@ -33,11 +33,15 @@ from haidlib.study.results import Run, recorded
 
 def judge(summary):
     for model, rows in summary.groupby("model", sort=False):
-        plots.show_verdict(verdicts.pretraining_helps(rows), f"**The control.** For `{model}`")
+        plots.show_verdict(
+            verdicts.pretraining_helps(rows), f"**The control.** For `{model}`"
+        )
         plots.show_verdict(verdicts.beat_random(rows), f"**Claim 1.** For `{model}`")
         plots.show_verdict(verdicts.levels_off(rows), f"**Claim 2.** For `{model}`")
         if not model.startswith("mobilenet"):
-            plots.show_verdict(verdicts.beats_raster(rows), f"**Claim 3.** For `{model}`")
+            plots.show_verdict(
+                verdicts.beats_raster(rows), f"**Claim 3.** For `{model}`"
+            )
 
 
 plots.use_theme()
@@ -46,8 +50,15 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded mAP by start, beside the paper's"}}
 if record:
-    chapters.plot_starts(record.summary, "mAP", chapters.finding(record.summary, "mAP"), published.DETECTION)
-    chapters.show_starts(record.summary, "mAP", published.DETECTION, record.extra["strict"])
+    chapters.plot_starts(
+        record.summary,
+        "mAP",
+        chapters.finding(record.summary, "mAP"),
+        published.DETECTION,
+    )
+    chapters.show_starts(
+        record.summary, "mAP", published.DETECTION, record.extra["strict"]
+    )
 
 # %% [markdown]
 # A ResNet is the backbone of Faster R-CNN, and a MobileNet that of SSD-Lite. The paper's columns are its table S4,
@@ -68,13 +79,29 @@ if record:
 # %% tags=["remove-input"]
 if record:
     ours = next(iter(record.about["recipes"].values()))
-    recipe = "SGD at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(**ours)
-    own = [("Recipe", "Faster R-CNN: SGD at 0.005, 20 epochs. SSD-Lite: SGD at 0.001, 120 epochs", recipe)]
+    recipe = "SGD at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(
+        **ours
+    )
+    own = [
+        (
+            "Recipe",
+            "Faster R-CNN: SGD at 0.005, 20 epochs. SSD-Lite: SGD at 0.001, 120 epochs",
+            recipe,
+        )
+    ]
     if "anchors" in ours:
-        head = "{regions} regions an image, {channels} channels at a stride of {stride}, {width} wide".format(**ours)
-        sides = "at most {size} by {longest} pixels" if ours["longest"] else "squashed to {size} by {size} pixels"
+        head = "{regions} regions an image, {channels} channels at a stride of {stride}, {width} wide".format(
+            **ours
+        )
+        sides = (
+            "at most {size} by {longest} pixels"
+            if ours["longest"]
+            else "squashed to {size} by {size} pixels"
+        )
         own.append(("Sides", "not stated", sides.format(**ours)))
-        own.append(("Anchors", "32, 64, 128, 256, 512", ", ".join(map(str, ours["anchors"]))))
+        own.append(
+            ("Anchors", "32, 64, 128, 256, 512", ", ".join(map(str, ours["anchors"])))
+        )
         own.append(("Head", "not stated", head))
     chapters.show_departures(record, "5,717 train and 5,823 val", own)
 
@@ -130,16 +157,31 @@ from haidbook.transfer.scenes import Split
 from haidbook.transfer.starts import Pretraining, starts
 
 faster_rcnn = detection.FasterRcnn(
-    size, longest, stride, tuple(anchors), channels, width, regions, epochs, batch_size, learning_rate, schedule
+    size,
+    longest,
+    stride,
+    tuple(anchors),
+    channels,
+    width,
+    regions,
+    epochs,
+    batch_size,
+    learning_rate,
+    schedule,
 )
-ssd_lite = detection.SsdLite(ssd_size, ssd_epochs, ssd_batch_size, ssd_learning_rate, ssd_schedule)
+ssd_lite = detection.SsdLite(
+    ssd_size, ssd_epochs, ssd_batch_size, ssd_learning_rate, ssd_schedule
+)
 comparison = Comparison(
     detection,
     Pretraining.like_miniimagenet(pretraining),
     Split(data, "boxes", train),
     Split(data, "boxes", test),
     starts(models, levels, seeds),
-    {model: ssd_lite if str(model).startswith("mobilenet") else faster_rcnn for model in models},
+    {
+        model: ssd_lite if str(model).startswith("mobilenet") else faster_rcnn
+        for model in models
+    },
 )
 plan = comparison.plan()
 
@@ -156,7 +198,9 @@ from haidlib.datasets.demo import portraits
 
 def paint(network, image):
     pixels = examples.pixels(image, *comparison.recipes[models[0]].limits)
-    best = {name: values[:2] for name, values in detection.detect(network, pixels).items()}
+    best = {
+        name: values[:2] for name, values in detection.detect(network, pixels).items()
+    }
     return examples.with_boxes(image, best, image.width / pixels.shape[-1])
 
 
@@ -164,13 +208,29 @@ networks, tested = comparison.networks(rows), comparison.test.read()
 shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
 images = {name: image for name, (image, _) in shown.items()}
 truths = {name: examples.with_boxes(*pair) for name, pair in shown.items()}
-plots.show_jpeg(examples.figure(images, networks, paint, "This run: the two best boxes by start", truths))
+plots.show_jpeg(
+    examples.figure(
+        images, networks, paint, "This run: the two best boxes by start", truths
+    )
+)
 
 # %%
 figures = {
-    "examples": examples.figure(portraits(), networks, paint, "The two best boxes by start, with the first seed")
+    "examples": examples.figure(
+        portraits(),
+        networks,
+        paint,
+        "The two best boxes by start, with the first seed",
+    )
 }
-run = Run("detection", rows, summary, comparison.facts(), extra={"strict": strict}, figures=figures)
+run = Run(
+    "detection",
+    rows,
+    summary,
+    comparison.facts(),
+    extra={"strict": strict},
+    figures=figures,
+)
 run.save()
 if run.is_real:
     judge(summary)

@@ -37,7 +37,10 @@ MEASURES = {
 
 
 def judge(summary):
-    plots.show_verdict(claims.rises(summary, "similarity", "", 3), "**Claim 1.** In the embedding space")
+    plots.show_verdict(
+        claims.rises(summary, "similarity", "", 3),
+        "**Claim 1.** In the embedding space",
+    )
     plots.show_verdict(claims.overlap(summary), "**Claim 2.** In the embedding space")
 
 
@@ -47,24 +50,44 @@ def show(run):
     found = f"{top.nearest:.0f}% of drawings lie nearest their original, and a probe spots {top.probe:.0f}%"
     figure.suptitle(f"At {top.level:,.0f} shapes, {found}")
     for axis, (measure, label) in zip(axes, MEASURES.items(), strict=True):
-        plots.plot_levels({"ours": run.summary}, measure, label, axis=axis).get_legend().remove()
+        plots.plot_levels(
+            {"ours": run.summary}, measure, label, axis=axis
+        ).get_legend().remove()
     axes[2].set_ylim(45, 102)  # from guessing to certainty
     plt.show()
     plots.show_by_level(
-        {label: plots.cells(run.summary, name, 3 if name == "distance" else 1) for name, label in MEASURES.items()}
+        {
+            label: plots.cells(run.summary, name, 3 if name == "distance" else 1)
+            for name, label in MEASURES.items()
+        }
     )
 
 
 def show_map(points):
-    palette = {plots.level_name(level): plots.colour(level) for level in ordered(points["level"])}
-    named = points.assign(Level=points["level"].map(plots.level_name)).sample(frac=1, random_state=0)
+    palette = {
+        plots.level_name(level): plots.colour(level)
+        for level in ordered(points["level"])
+    }
+    named = points.assign(Level=points["level"].map(plots.level_name)).sample(
+        frac=1, random_state=0
+    )
     _, axis = plt.subplots(figsize=(8, 5.5))
     sns.scatterplot(
-        named, x="x", y="y", hue="Level", hue_order=list(palette), palette=palette, s=7, linewidth=0, ax=axis
+        named,
+        x="x",
+        y="y",
+        hue="Level",
+        hue_order=list(palette),
+        palette=palette,
+        s=7,
+        linewidth=0,
+        ax=axis,
     )
     sns.move_legend(axis, "upper left", bbox_to_anchor=(1, 1), markerscale=3)
     axis.set(
-        xlabel="UMAP 1 (no unit)", ylabel="UMAP 2 (no unit)", title="The paper's view: all levels on one UMAP plot"
+        xlabel="UMAP 1 (no unit)",
+        ylabel="UMAP 2 (no unit)",
+        title="The paper's view: all levels on one UMAP plot",
     )
     plt.show()
 
@@ -93,10 +116,22 @@ if record:
 if record:
     about = record.about
     departures = [
-        ("Images", "4,000 from miniImageNet", f"{record.rows['images'][0]:,}, from {record.copy}"),
-        ("Drawn from", "full-size photographs", f"a median shorter side of {about['side']} pixels"),
+        (
+            "Images",
+            "4,000 from miniImageNet",
+            f"{record.rows['images'][0]:,}, from {record.copy}",
+        ),
+        (
+            "Drawn from",
+            "full-size photographs",
+            f"a median shorter side of {about['side']} pixels",
+        ),
         ("Drawn by", "Primitive", f"haidlib, with the {about['effort']} effort"),
-        ("Model", "DINOv2, of a size not stated", f"{record.rows['encoder'][0]}, its class token: our choice"),
+        (
+            "Model",
+            "DINOv2, of a size not stated",
+            f"{record.rows['encoder'][0]}, its class token: our choice",
+        ),
         ("Judged by", "a UMAP plot", "three measures on the embeddings"),
         ("Hardware", "NVIDIA A100", ", ".join(record.rows["device"].unique())),
     ]
@@ -128,7 +163,9 @@ from haidlib.study.trials import grid
 
 levels = sorted(set(levels))
 source = Source(data, levels, mode, effort, images=images)
-plan = Plan([source], grid(encoder=[encoder], level=[*levels, "raster"]), embedding.work)
+plan = Plan(
+    [source], grid(encoder=[encoder], level=[*levels, "raster"]), embedding.work
+)
 
 # %% [markdown]
 # Every level goes through the model's own resizing. The probe is a logistic regression in five folds, and an image's
@@ -146,17 +183,25 @@ numbers = np.arange(len(originals))
 
 
 def told_apart(drawn):
-    both, is_drawn = np.concatenate([originals, drawn]), np.repeat([0, 1], len(numbers))
+    both, is_drawn = (
+        np.concatenate([originals, drawn]),
+        np.repeat([0, 1], len(numbers)),
+    )
     return embedding.probe(both, is_drawn, np.tile(numbers, 2)).reshape(2, -1).mean(0)
 
 
-similarity = resampled_means([(vectors[level] * originals).sum(1) for level in levels])
+similarity = resampled_means(
+    [(vectors[level] * originals).sum(1) for level in levels]
+)
 summary = tabulate(
     levels,
     distance=1 - similarity,
     step=np.diff(similarity, prepend=np.nan),
     rise=similarity - similarity[:, :1],
-    nearest=100 * resampled_means([(vectors[level] @ originals.T).argmax(1) == numbers for level in levels]),
+    nearest=100
+    * resampled_means(
+        [(vectors[level] @ originals.T).argmax(1) == numbers for level in levels]
+    ),
     probe=100 * resampled_means([told_apart(vectors[level]) for level in levels]),
 )
 
@@ -164,10 +209,22 @@ summary = tabulate(
 import pandas as pd
 import umap
 
-reducer = umap.UMAP(metric="cosine", random_state=0, n_jobs=1, compatibility_layout=True)
-points = pd.DataFrame(reducer.fit_transform(np.concatenate(list(vectors.values()))), columns=["x", "y"], dtype=float)
+reducer = umap.UMAP(
+    metric="cosine", random_state=0, n_jobs=1, compatibility_layout=True
+)
+points = pd.DataFrame(
+    reducer.fit_transform(np.concatenate(list(vectors.values()))),
+    columns=["x", "y"],
+    dtype=float,
+)
 points = points.round(2).assign(level=[level for level in vectors for _ in numbers])
-run = Run("embeddings", rows, summary, facts(data, store) | {"mode": mode}, extra={"map": points})
+run = Run(
+    "embeddings",
+    rows,
+    summary,
+    facts(data, store) | {"mode": mode},
+    extra={"map": points},
+)
 run.save()
 
 show(run)

@@ -12,7 +12,12 @@
 # Drag the slider, and see when you begin to know each picture. Every level is the first shapes of one drawing.
 
 # %% tags=["parameters", "remove-cell"]
-pictures = ["chelsea", "coffee", "astronaut", "rocket"]  # of scikit-image's, or paths of your own
+pictures = [
+    "chelsea",
+    "coffee",
+    "astronaut",
+    "rocket",
+]  # of scikit-image's, or paths of your own
 modes = [
     "mixed",
     "triangle",
@@ -35,7 +40,12 @@ from IPython.display import HTML
 import haidlib
 from haidlib.datasets.demo import picture
 
-LEVELS = [*range(1, 30), *range(30, 100, 5), *range(100, 300, 10), *range(300, 1001, 50)]
+LEVELS = [
+    *range(1, 30),
+    *range(30, 100, 5),
+    *range(100, 300, 10),
+    *range(300, 1001, 50),
+]
 STYLE = """
 #explorer label { display: block; margin: 0.4em 0; }
 #explorer input { display: block; width: 100%; height: 2em; }
@@ -63,8 +73,14 @@ menu.onchange();
 
 
 def template(mode):
-    svgs = {name: haidlib.fit(image, LEVELS[-1], mode, effort).to_svg() for name, image in images.items()}
-    labelled = (f'<div role="img" aria-label="A drawing of {escape(name)}">{svg}</div>' for name, svg in svgs.items())
+    svgs = {
+        name: haidlib.fit(image, LEVELS[-1], mode, effort).to_svg()
+        for name, image in images.items()
+    }
+    labelled = (
+        f'<div role="img" aria-label="A drawing of {escape(name)}">{svg}</div>'
+        for name, svg in svgs.items()
+    )
     return f"<template>{''.join(labelled)}</template>"
 
 

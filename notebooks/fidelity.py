@@ -38,36 +38,77 @@ from haidlib.study.results import Run, recorded
 def show_accuracy(summary):
     figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.4), sharey=True)
     curves = dict(list(summary.groupby("made_by", sort=False)))
-    plots.plot_levels(curves, "accuracy", "Test accuracy (%), with 95% intervals", axis=left)
+    plots.plot_levels(
+        curves, "accuracy", "Test accuracy (%), with 95% intervals", axis=left
+    )
     colours = {line.get_label(): line.get_color() for line in left.lines}
     for name, rows in curves.items():
-        right.plot(rows["rmse"], rows["accuracy"], "o-", color=colours.get(name, plots.colour(name)))
+        right.plot(
+            rows["rmse"],
+            rows["accuracy"],
+            "o-",
+            color=colours.get(name, plots.colour(name)),
+        )
     right.set(xlabel="Mean RMSE of the test images (0 to 255)")
-    lowest = summary[summary["level"] == summary["level"].iloc[0]].set_index("made_by")["accuracy"]
-    ends = (f"{lowest[name]:.0f}% ({name})" for name in (lowest.idxmin(), lowest.idxmax()))
+    lowest = summary[summary["level"] == summary["level"].iloc[0]].set_index(
+        "made_by"
+    )["accuracy"]
+    ends = (
+        f"{lowest[name]:.0f}% ({name})" for name in (lowest.idxmin(), lowest.idxmax())
+    )
     figure.suptitle(f"At the lowest level, accuracy ranges from {' to '.join(ends)}")
     plt.show()
-    plots.show_by_level({name: plots.cells(rows, "accuracy") for name, rows in curves.items()})
+    plots.show_by_level(
+        {name: plots.cells(rows, "accuracy") for name, rows in curves.items()}
+    )
 
 
 def show_sizes(table):
-    axis = plots.plot_levels({"raster minus drawings": table}, "gap", "Gap (points), with 95% intervals")
+    axis = plots.plot_levels(
+        {"raster minus drawings": table}, "gap", "Gap (points), with 95% intervals"
+    )
     first, last = table.iloc[0], table.iloc[-1]
     title = f"The gap is {first.gap:.1f} points from {first.level:.0f} pixels, and {last.gap:.1f} from {last.level:.0f}"
     axis.set(title=title, xlabel="Longer side of the source (pixels)")
     plt.show()
-    columns = {f"{name.capitalize()} (%)": plots.cells(table, name) for name in ("drawings", "raster")}
-    plots.show_by_level(columns | {"Gap (points)": plots.cells(table, "gap")}, "Source", "{} pixels".format)
+    columns = {
+        f"{name.capitalize()} (%)": plots.cells(table, name)
+        for name in ("drawings", "raster")
+    }
+    plots.show_by_level(
+        columns | {"Gap (points)": plots.cells(table, "gap")},
+        "Source",
+        "{} pixels".format,
+    )
 
 
 def show_top(table):
     axis = plt.subplots(figsize=(7.5, 4.2))[1]
     palette = {name: plots.colour(name.split(",")[0]) for name in table["effort"]}
-    sns.lineplot(table, x="rmse", y="loss", hue="effort", style="effort", palette=palette, markers=True, ax=axis)
+    sns.lineplot(
+        table,
+        x="rmse",
+        y="loss",
+        hue="effort",
+        style="effort",
+        palette=palette,
+        markers=True,
+        ax=axis,
+    )
     for row in table.itertuples():
-        axis.annotate(f"{row.shapes:,.0f}", (row.rmse, row.loss), (4, 4), textcoords="offset points", fontsize=9)
+        axis.annotate(
+            f"{row.shapes:,.0f}",
+            (row.rmse, row.loss),
+            (4, 4),
+            textcoords="offset points",
+            fontsize=9,
+        )
     title = f"{table['shapes'].iloc[-1]:,.0f} fast shapes have the error of the top primitive level"
-    axis.set(title=title, xlabel="Mean RMSE (0 to 255); the labels are shapes", ylabel="DINO loss (cosine distance)")
+    axis.set(
+        title=title,
+        xlabel="Mean RMSE (0 to 255); the labels are shapes",
+        ylabel="DINO loss (cosine distance)",
+    )
     plt.show()
 
 
@@ -94,7 +135,9 @@ if record:
 
 # %% tags=["remove-input"]
 if record:
-    plots.show_scale(record, {"Questions 1 and 2": record.about, **record.about["parts"]})
+    plots.show_scale(
+        record, {"Questions 1 and 2": record.about, **record.about["parts"]}
+    )
 
 # %% [markdown]
 # The controls match errors and not bytes, since a JPEG's header alone outweighs ten shapes; the chapter on
@@ -141,11 +184,21 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts
 from haidlib.study.trials import grid, predictions, run_trials
 
-levels, sizes, top_levels = (sorted(set(values)) for values in (levels, sizes, top_levels))
-small = {effort: Source(data, levels, mode, effort, images=images) for effort in ("primitive", "fast", "best")}
-large = {size: Source(photos, [photo_level], mode, images=photo_images, resolution=size) for size in sizes}
+levels, sizes, top_levels = (
+    sorted(set(values)) for values in (levels, sizes, top_levels)
+)
+small = {
+    effort: Source(data, levels, mode, effort, images=images)
+    for effort in ("primitive", "fast", "best")
+}
+large = {
+    size: Source(photos, [photo_level], mode, images=photo_images, resolution=size)
+    for size in sizes
+}
 top = Source(photos, top_levels, mode, images=top_images)
-thumbnails = classification.Recipe(32, epochs, 64, 0.003, schedule, augmentation=no_augmentation)
+thumbnails = classification.Recipe(
+    32, epochs, 64, 0.003, schedule, augmentation=no_augmentation
+)
 photographs = classification.Recipe(sizes[-1], photo_epochs, 64, 0.003, schedule)
 by_tool = grid(made_by=[*small, "blur", "JPEG"], level=levels, seed=seeds) + grid(
     made_by="raster", level="raster", seed=seeds
@@ -156,7 +209,9 @@ by_size = grid(source_size=sizes, level=[photo_level, "raster"], seed=photo_seed
 def work(trial):
     if "made_by" in trial:
         return thumbnails.work({"model": "three_convolutions", "share": 1})
-    return photographs.work({"model": model, "share": 1})._replace(images=large[sizes[0]].size())
+    return photographs.work({"model": model, "share": 1})._replace(
+        images=large[sizes[0]].size()
+    )
 
 
 plan = Plan([*small.values(), *large.values(), top], by_tool + by_size, work)
@@ -168,7 +223,10 @@ import pandas as pd
 from haidlib.datasets import HAID
 from haidlib.study import baselines as stand_ins
 
-stores, square = {effort: source.store() for effort, source in small.items()}, classification.centred(32)
+stores, square = (
+    {effort: source.store() for effort, source in small.items()},
+    classification.centred(32),
+)
 store, split = stores["primitive"], classification.held_out(stores["primitive"])
 
 
@@ -178,31 +236,65 @@ def made(made_by, level, split):
     return stand_ins.EqualError(drawings, degrade) if degrade else drawings
 
 
-shown = {name: [made(name, level, split)[0][0] for level in levels] for name in [*small, "blur", "JPEG"]}
-pictures = {plots.level_name(level): [row[n] for row in shown.values()] for n, level in enumerate(levels)}
-plots.show_pictures(pictures, list(shown), "Blur and JPEG have the error of the first column")
+shown = {
+    name: [made(name, level, split)[0][0] for level in levels]
+    for name in [*small, "blur", "JPEG"]
+}
+pictures = {
+    plots.level_name(level): [row[n] for row in shown.values()]
+    for n, level in enumerate(levels)
+}
+plots.show_pictures(
+    pictures, list(shown), "Blur and JPEG have the error of the first column"
+)
 
 # %%
 from haidlib.study.intervals import resampled_means, tabulate
 
-calls = [t | {"datasets": [made(t["made_by"], t["level"], part) for part in ("train", split)]} for t in by_tool]
-tool_rows = classification.classify_any(store, calls, "three_convolutions", thumbnails)
+calls = [
+    t
+    | {
+        "datasets": [
+            made(t["made_by"], t["level"], part) for part in ("train", split)
+        ]
+    }
+    for t in by_tool
+]
+tool_rows = classification.classify_any(
+    store, calls, "three_convolutions", thumbnails
+)
 accuracy = classification.accuracies(tool_rows, ["made_by", "level"])
 originals = [image for image, _ in made("raster", "raster", split)]
 
 
 def error(made_by, level):
     dataset = made(made_by, level, split)
-    return np.mean([stand_ins.rmse(dataset[n][0], original) for n, original in enumerate(originals)])
+    return np.mean(
+        [
+            stand_ins.rmse(dataset[n][0], original)
+            for n, original in enumerate(originals)
+        ]
+    )
 
 
 def lead(name):
-    return np.mean([accuracy[name, level] - accuracy["primitive", level] for level in levels], axis=0)
+    return np.mean(
+        [accuracy[name, level] - accuracy["primitive", level] for level in levels],
+        axis=0,
+    )
 
 
-summary = tabulate([level for _, level in accuracy], accuracy=np.column_stack(list(accuracy.values())))
-summary = summary.assign(made_by=[name for name, _ in accuracy], rmse=[error(*key) for key in accuracy])
-tests = {f"{name} minus primitive, in points,": lead(name) for name in ("fast", "best", "blur", "JPEG")}
+summary = tabulate(
+    [level for _, level in accuracy],
+    accuracy=np.column_stack(list(accuracy.values())),
+)
+summary = summary.assign(
+    made_by=[name for name, _ in accuracy], rmse=[error(*key) for key in accuracy]
+)
+tests = {
+    f"{name} minus primitive, in points,": lead(name)
+    for name in ("fast", "best", "blur", "JPEG")
+}
 tests["control"] = accuracy["raster", "raster"] - accuracy["primitive", levels[0]]
 
 # %% [markdown]
@@ -222,19 +314,32 @@ def shrink(size, image):
 
 
 def from_size(source_size, level, seed):
-    options = {"transform": partial(shrink, source_size)} if level == "raster" else {"size": source_size}
+    options = (
+        {"transform": partial(shrink, source_size)}
+        if level == "raster"
+        else {"size": source_size}
+    )
     return [
-        HAID(sized[source_size], level, part, **options) for part in ("train", classification.held_out(photo_store))
+        HAID(sized[source_size], level, part, **options)
+        for part in ("train", classification.held_out(photo_store))
     ]
 
 
 size_rows = classification.classify_any(
-    photo_store, [t | {"datasets": from_size(**t)} for t in by_size], model, photographs
+    photo_store,
+    [t | {"datasets": from_size(**t)} for t in by_size],
+    model,
+    photographs,
 )
 found = classification.accuracies(size_rows, ["source_size", "level"])
-drawn, raster = (np.column_stack([found[size, level] for size in sizes]) for level in (photo_level, "raster"))
+drawn, raster = (
+    np.column_stack([found[size, level] for size in sizes])
+    for level in (photo_level, "raster")
+)
 size_table = tabulate(sizes, drawings=drawn, raster=raster, gap=raster - drawn)
-tests["the gap's growth, in points,"] = (raster - drawn)[:, -1] - (raster - drawn)[:, 0]
+tests["the gap's growth, in points,"] = (raster - drawn)[:, -1] - (raster - drawn)[
+    :, 0
+]
 
 # %% [markdown]
 # For question 4, a trial draws one photograph in every way.
@@ -245,33 +350,71 @@ import haidlib
 
 def draw_every_way(store, image, mode, encoder):
     original, theirs = store.original(row := store.rows(None)[image]), store[row]
-    fast, target = haidlib.fit(original, top_levels, mode), stand_ins.rmse(theirs.render(), original)
-    drawings = [theirs[:level] for level in top_levels] + [fast[:level] for level in top_levels]
-    drawings += [haidlib.fit(original, level, mode, "best") for level in top_levels[:2]]
+    fast, target = (
+        haidlib.fit(original, top_levels, mode),
+        stand_ins.rmse(theirs.render(), original),
+    )
+    drawings = [theirs[:level] for level in top_levels] + [
+        fast[:level] for level in top_levels
+    ]
+    drawings += [
+        haidlib.fit(original, level, mode, "best") for level in top_levels[:2]
+    ]
     drawings.append(haidlib.fit(original, mode=mode, target_error=target))
     pixels = [drawing.render() for drawing in drawings]
-    errors, losses = [stand_ins.rmse(one, original) for one in pixels], embedding.dino_losses(original, pixels, encoder)
+    errors, losses = (
+        [stand_ins.rmse(one, original) for one in pixels],
+        embedding.dino_losses(original, pixels, encoder),
+    )
     return {"found": np.array([list(map(len, drawings)), errors, losses])}
 
 
 top_store = top.store()
-top_rows = run_trials(draw_every_way, grid(image=range(len(top_store))), store=top_store, mode=mode, encoder=encoder)
-shapes, errors, losses = np.stack([predictions(trial)["found"] for trial in top_rows["trial"]], axis=-1)
-efforts = ["primitive"] * len(top_levels) + ["fast"] * len(top_levels) + ["best"] * len(top_levels[:2])
+top_rows = run_trials(
+    draw_every_way,
+    grid(image=range(len(top_store))),
+    store=top_store,
+    mode=mode,
+    encoder=encoder,
+)
+shapes, errors, losses = np.stack(
+    [predictions(trial)["found"] for trial in top_rows["trial"]], axis=-1
+)
+efforts = (
+    ["primitive"] * len(top_levels)
+    + ["fast"] * len(top_levels)
+    + ["best"] * len(top_levels[:2])
+)
 loss = resampled_means(losses)
 top_table = tabulate(shapes.mean(1), loss=loss).rename(columns={"level": "shapes"})
-top_table = top_table.assign(effort=[*efforts, "fast, of equal error"], rmse=errors.mean(1))
-tests["fast minus primitive, in DINO loss,"] = loss[:, -1] - loss[:, len(top_levels) - 1]
+top_table = top_table.assign(
+    effort=[*efforts, "fast, of equal error"], rmse=errors.mean(1)
+)
+tests["fast minus primitive, in DINO loss,"] = (
+    loss[:, -1] - loss[:, len(top_levels) - 1]
+)
 tests["DINO control"] = loss[:, 0] - loss[:, len(top_levels) - 1]
 
 # %% mystnb={"image": {"alt": "The three parts of the run just executed"}}
 parts = {
-    "Question 3": facts(photos, photo_store) | photographs.settings | {"model": model, "seeds": len(photo_seeds)},
+    "Question 3": facts(photos, photo_store)
+    | photographs.settings
+    | {"model": model, "seeds": len(photo_seeds)},
     "Question 4": facts(photos, top_store) | {"model": encoder},
 }
-about = facts(data, store) | thumbnails.settings | {"model": "three_convolutions", "seeds": len(seeds), "parts": parts}
+about = (
+    facts(data, store)
+    | thumbnails.settings
+    | {"model": "three_convolutions", "seeds": len(seeds), "parts": parts}
+)
 extra = {"sizes": size_table, "top": top_table, "tests": verdicts.differences(tests)}
-run = Run("fidelity", pd.concat([tool_rows, size_rows, top_rows.drop(columns="store")]), summary, about, extra=extra)
+run = Run(
+    "fidelity",
+    pd.concat([tool_rows, size_rows, top_rows.drop(columns="store")]),
+    summary,
+    about,
+    extra=extra,
+)
 run.save()
 
 show_accuracy(summary)

@@ -35,9 +35,15 @@ from haidlib.datasets.demo import picture
 
 plots.use_theme()
 images = {Path(name).name: picture(name) for name in pictures}
-drawings = {name: haidlib.fit(image, levels, effort=effort, seed=seed) for name, image in images.items()}
+drawings = {
+    name: haidlib.fit(image, levels, effort=effort, seed=seed)
+    for name, image in images.items()
+}
 plots.show_pictures(
-    {name: [*(drawings[name][:level].render(320) for level in levels), image] for name, image in images.items()},
+    {
+        name: [*(drawings[name][:level].render(320) for level in levels), image]
+        for name, image in images.items()
+    },
     [*map(plots.level_name, levels), "original"],
     "Colour and layout come first, and texture last",
 )
@@ -54,7 +60,10 @@ from haidlib.primitive.kinds import Kind
 image = next(iter(images.values()))
 modes = ["mixed", *(kind.name.lower().replace("_", " ") for kind in Kind)]
 plots.show_captioned(
-    {f"{number}: {mode}": haidlib.fit(image, 100, mode, effort, seed).render(400) for number, mode in enumerate(modes)},
+    {
+        f"{number}: {mode}": haidlib.fit(image, 100, mode, effort, seed).render(400)
+        for number, mode in enumerate(modes)
+    },
     "100 shapes in each mode",
 )
 

@@ -39,27 +39,67 @@ Markdown(
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Error against speed-up, for photographs and for CIFAR-10"}}
 figure, axes = plt.subplots(1, 2, figsize=(9, 4), sharex=True)
-for axis, (name, rows) in zip(axes, measured.query("level == 100 and mode < 2").groupby("set"), strict=True):
+for axis, (name, rows) in zip(
+    axes, measured.query("level == 100 and mode < 2").groupby("set"), strict=True
+):
     axis.axhline(1, color="0.2", linestyle="--", label="Primitive's error")
     for (effort, mode), line in rows.groupby(["effort", "mode"]):
         style = {"color": plots.colour(effort), "marker": "o^"[mode]}
         label = f"{effort}, {('mixed', 'triangles')[mode]}"
-        axis.plot("speed_up", "error_ratio", data=line, markerfacecolor="white", **style, label="_")
-        axis.plot("speed_up", "error_ratio", data=line.query("budget == 1"), markersize=9, **style, label=label)
-    axis.set(title=name, xscale="log", xlabel="Speed (times Primitive's)", ylabel="Error (share of Primitive's)")
+        axis.plot(
+            "speed_up",
+            "error_ratio",
+            data=line,
+            markerfacecolor="white",
+            **style,
+            label="_",
+        )
+        axis.plot(
+            "speed_up",
+            "error_ratio",
+            data=line.query("budget == 1"),
+            markersize=9,
+            **style,
+            label=label,
+        )
+    axis.set(
+        title=name,
+        xscale="log",
+        xlabel="Speed (times Primitive's)",
+        ylabel="Error (share of Primitive's)",
+    )
     axis.set_xticks([300, 1000, 3000, 10_000], ["300", "1,000", "3,000", "10,000"])
-figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize=9)
-figure.suptitle("At 100 shapes, more search buys little (filled marks are the defaults)")
+figure.legend(
+    *axes[0].get_legend_handles_labels(),
+    loc="outside lower center",
+    ncols=5,
+    fontsize=9,
+)
+figure.suptitle(
+    "At 100 shapes, more search buys little (filled marks are the defaults)"
+)
 plt.show()
 
 # %% [markdown]
 # Each cell below gives our error as a share of Primitive's, and then the speed-up.
 
 # %% tags=["remove-input"]
-cells = usual.assign(cell=[f"{row.error_ratio:.2f}, {row.speed_up:,.0f}×" for row in usual.itertuples()])
-cells = cells.query("mode < 2 or level == 100").assign(column=lambda rows: rows["set"] + ", " + rows["effort"])
-table = cells.pivot(index=["mode", "level", "images"], columns="column", values="cell").rename_axis(columns=None)
-plots.show_table(table.reset_index().rename(columns={"mode": "Mode", "level": "Shapes", "images": "Images"}))
+cells = usual.assign(
+    cell=[
+        f"{row.error_ratio:.2f}, {row.speed_up:,.0f}×" for row in usual.itertuples()
+    ]
+)
+cells = cells.query("mode < 2 or level == 100").assign(
+    column=lambda rows: rows["set"] + ", " + rows["effort"]
+)
+table = cells.pivot(
+    index=["mode", "level", "images"], columns="column", values="cell"
+).rename_axis(columns=None)
+plots.show_table(
+    table.reset_index().rename(
+        columns={"mode": "Mode", "level": "Shapes", "images": "Images"}
+    )
+)
 
 # %% [markdown]
 # ## Scoring without painting
@@ -124,7 +164,12 @@ levels = [0, 3, 10, 30, 100]
 frames = list(drawing.frames(levels))
 heat = sns.color_palette("rocket", as_cmap=True)
 plots.show_pictures(
-    {"drawing": frames, "error (light is high)": [heat(np.abs(t - frame).mean(2) / 70) for frame in frames]},
+    {
+        "drawing": frames,
+        "error (light is high)": [
+            heat(np.abs(t - frame).mean(2) / 70) for frame in frames
+        ],
+    },
     [plots.level_name(level) for level in levels],
     "Shapes go where the error is, and leave the texture",
 )
@@ -143,12 +188,20 @@ plots.show_pictures(
 # %% tags=["hide-input"] mystnb={"image": {"alt": "A 32-pixel image drawn with both efforts"}}
 tiny = np.asarray(source.resize((32, 32)))
 levels = [10, 30, 100]
-both = {effort: haidlib.fit(tiny, levels, effort=effort, seed=seed) for effort in ("primitive", "fast")}
-errors = [np.sqrt(np.mean((each.render() - tiny.astype(float)) ** 2)) for each in both.values()]
+both = {
+    effort: haidlib.fit(tiny, levels, effort=effort, seed=seed)
+    for effort in ("primitive", "fast")
+}
+errors = [
+    np.sqrt(np.mean((each.render() - tiny.astype(float)) ** 2))
+    for each in both.values()
+]
 plots.show_pictures(
     {effort: [*each.frames(levels), tiny] for effort, each in both.items()},
     [*map(plots.level_name, levels), "original"],
-    "At 32 pixels, 100 shapes leave an RMSE of {:.1f} (primitive) or {:.1f} (fast)".format(*errors),
+    "At 32 pixels, 100 shapes leave an RMSE of {:.1f} (primitive) or {:.1f} (fast)".format(
+        *errors
+    ),
 )
 
 # %% [markdown]
@@ -158,5 +211,8 @@ plots.show_pictures(
 # %% tags=["remove-input"]
 mix = read_csv(root() / "benchmarks/results/mix.csv")
 mix.index = mix.pop("set") + ", " + mix.pop("tool")
-units = {name: f"{name.replace('_', ' ')} ({'pixels' if name == 'median_area' else '%'})" for name in mix}
+units = {
+    name: f"{name.replace('_', ' ')} ({'pixels' if name == 'median_area' else '%'})"
+    for name in mix
+}
 plots.show_table(mix.rename(columns=units).T.astype(int).reset_index(names=""))

@@ -32,7 +32,9 @@ def judge(summary):
     for model, rows in summary.query("share == 1").groupby("model", sort=False):
         plots.show_verdict(claims.rises(rows), f"**Claim 1.** For `{model}`")
         plots.show_verdict(claims.near_parity(rows), f"**Claim 2.** For `{model}`")
-        plots.show_verdict(claims.more_data_helps(rows), f"**Claim 3.** For `{model}`")
+        plots.show_verdict(
+            claims.more_data_helps(rows), f"**Claim 3.** For `{model}`"
+        )
 
 
 plots.use_theme()
@@ -41,8 +43,15 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level and share, beside the paper's"}}
 if record:
-    first = claims.drawings(record.summary.query("share == 1")).groupby("model", sort=False).last().iloc[0]
-    title = f"At {first.level:,} shapes, {first.name} gets {first.accuracy:.0f}% right"
+    first = (
+        claims.drawings(record.summary.query("share == 1"))
+        .groupby("model", sort=False)
+        .last()
+        .iloc[0]
+    )
+    title = (
+        f"At {first.level:,} shapes, {first.name} gets {first.accuracy:.0f}% right"
+    )
     title += f": {first.ratio:.0f}% of its raster accuracy" if first.ratio > 0 else ""
     curves.plot_curves(record.summary, title, published.MINIIMAGENET)
     curves.show_curves(record.summary, published.MINIIMAGENET)
@@ -68,7 +77,9 @@ if record:
 
 # %% tags=["remove-input"]
 if record:
-    curves.show_departures(record, "48,000 train, 6,000 val, 6,000 test, of 100 classes")
+    curves.show_departures(
+        record, "48,000 train, 6,000 val, 6,000 test, of 100 classes"
+    )
 
 # %% [markdown]
 # Small images lack much of the fine detail that the paper is about, so a small gap to raster on them is weaker
@@ -108,8 +119,12 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts
 
 source = Source(data, levels, mode, effort, classes)
-recipe = classification.Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
-trials = classification.curves(models, [*levels, "blurred", "raster"], seeds, shares, shares_for_all)
+recipe = classification.Recipe(
+    size, epochs, batch_size, learning_rate, schedule, compiled
+)
+trials = classification.curves(
+    models, [*levels, "blurred", "raster"], seeds, shares, shares_for_all
+)
 plan = Plan([source], trials, recipe.work)
 
 # %% [markdown]
@@ -119,8 +134,15 @@ plan = Plan([source], trials, recipe.work)
 store = source.store()
 shown = [*levels, *(["blurred", "raster"] if store.has_originals else [])]
 sets = [classification.images_at(store, level, "train") for level in shown]
-examples = {store.classes[sets[0].targets[n]]: [images[n][0] for images in sets] for n in (0, len(sets[0]) // 4)}
-plots.show_pictures(examples, [plots.level_name(level) for level in shown], "What the networks learn from")
+examples = {
+    store.classes[sets[0].targets[n]]: [images[n][0] for images in sets]
+    for n in (0, len(sets[0]) // 4)
+}
+plots.show_pictures(
+    examples,
+    [plots.level_name(level) for level in shown],
+    "What the networks learn from",
+)
 
 # %% [markdown]
 # Each trial tests the epoch with the best validation accuracy, at every level, and keeps its backbone.
@@ -128,7 +150,12 @@ plots.show_pictures(examples, [plots.level_name(level) for level in shown], "Wha
 # %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
 rows = classification.classify(store, trials, recipe)
 summary = classification.summarise_curves(rows)
-run = Run("miniimagenet", rows, summary, facts(data, store) | {"mode": mode} | recipe.settings)
+run = Run(
+    "miniimagenet",
+    rows,
+    summary,
+    facts(data, store) | {"mode": mode} | recipe.settings,
+)
 run.save()
 
 curves.plot_curves(summary, f"This run, on {run.about['data']}: accuracy by level")

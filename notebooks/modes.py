@@ -32,15 +32,27 @@ def show(summary):
     for model, rows in summary.groupby("model", sort=False):
         names = {"mixed": "all shapes (mode 0)", "triangles": "triangles (mode 1)"}
         tables = {
-            title: claims.drawings(rows).rename(columns=lambda column, name=name: column.replace(name, "accuracy"))
+            title: claims.drawings(rows).rename(
+                columns=lambda column, name=name: column.replace(name, "accuracy")
+            )
             for name, title in names.items()
         }
         cost = rows.set_index("level").loc["mean", "cost"]
         title = f"For {model}, triangles alone cost {cost:.1f} points on average"
-        plots.plot_levels(tables, "accuracy", "Test accuracy (%), with 95% intervals", title)
+        plots.plot_levels(
+            tables, "accuracy", "Test accuracy (%), with 95% intervals", title
+        )
         plt.show()
-        names |= {"cost": "cost (points)", "bytes": "triangles' files (% of mode 0's)"}
-        plots.show_by_level({title.capitalize(): plots.cells(rows, name) for name, title in names.items()})
+        names |= {
+            "cost": "cost (points)",
+            "bytes": "triangles' files (% of mode 0's)",
+        }
+        plots.show_by_level(
+            {
+                title.capitalize(): plots.cells(rows, name)
+                for name, title in names.items()
+            }
+        )
 
 
 plots.use_theme()
@@ -60,7 +72,9 @@ if record:
 
 # %% tags=["remove-input"]
 if record:
-    curves.show_departures(record, "48,000 train, 6,000 val, 6,000 test, of 100 classes", "100%")
+    curves.show_departures(
+        record, "48,000 train, 6,000 val, 6,000 test, of 100 classes", "100%"
+    )
 
 # %% [markdown]
 # ## The run just executed
@@ -93,10 +107,19 @@ from haidlib.study.costs import Plan
 from haidlib.study.stores import Source, facts, sample_of
 from haidlib.study.trials import grid
 
-sources = [Source(data, levels, "0", effort, classes), Source(triangles or data, levels, "1", effort, classes)]
-recipe = classification.Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
+sources = [
+    Source(data, levels, "0", effort, classes),
+    Source(triangles or data, levels, "1", effort, classes),
+]
+recipe = classification.Recipe(
+    size, epochs, batch_size, learning_rate, schedule, compiled
+)
 trials = grid(seed=seeds, model=models, share=[1.0], level=levels)
-plan = Plan(sources, [{"mode": mode} | trial for mode in (0, 1) for trial in trials], recipe.work)
+plan = Plan(
+    sources,
+    [{"mode": mode} | trial for mode in (0, 1) for trial in trials],
+    recipe.work,
+)
 
 # %% mystnb={"image": {"alt": "One image at each level, in both modes"}}
 import pandas as pd
@@ -107,10 +130,18 @@ stores = [source.store() for source in sources]
 if stores[0].samples(stores[0].rows(None)) != stores[1].samples(stores[1].rows(None)):
     raise ValueError("the two stores must hold the same images, in the same splits")
 place = len(stores[0].rows("train")) // 4
-examples = {f"mode {mode}": [HAID(store, level)[place][0] for level in levels] for mode, store in enumerate(stores)}
-plots.show_pictures(examples, [plots.level_name(level) for level in levels], "One image in both modes")
+examples = {
+    f"mode {mode}": [HAID(store, level)[place][0] for level in levels]
+    for mode, store in enumerate(stores)
+}
+plots.show_pictures(
+    examples, [plots.level_name(level) for level in levels], "One image in both modes"
+)
 rows = pd.concat(
-    [classification.classify(store, trials, recipe).assign(mode=mode) for mode, store in enumerate(stores)]
+    [
+        classification.classify(store, trials, recipe).assign(mode=mode)
+        for mode, store in enumerate(stores)
+    ]
 )
 
 # %% [markdown]
@@ -133,15 +164,28 @@ def accuracy(trials):
 
 def file_size(store):
     places = sample_of(store, 200, split)
-    sizes = [[len(primitive_style(store.drawing(row, n))) for row in store.rows(split, n)[places]] for n in steps]
+    sizes = [
+        [
+            len(primitive_style(store.drawing(row, n)))
+            for row in store.rows(split, n)[places]
+        ]
+        for n in steps
+    ]
     return resampled_means([*sizes, np.mean(sizes, 0)])
 
 
 tables, percent = [], 100 * file_size(stores[1]) / file_size(stores[0])
 for model, group in rows.groupby("model", sort=False):
     mixed, alone = (accuracy(group[group["mode"] == mode]) for mode in (0, 1))
-    measures = {"mixed": mixed, "triangles": alone, "cost": mixed - alone, "rise": mixed - mixed[:, :1]}
-    tables.append(tabulate([*steps, "mean"], **measures, bytes=percent).assign(model=model))
+    measures = {
+        "mixed": mixed,
+        "triangles": alone,
+        "cost": mixed - alone,
+        "rise": mixed - mixed[:, :1],
+    }
+    tables.append(
+        tabulate([*steps, "mean"], **measures, bytes=percent).assign(model=model)
+    )
 run = Run("modes", rows, pd.concat(tables), facts(data, stores[0]) | recipe.settings)
 run.save()
 

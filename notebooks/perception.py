@@ -29,26 +29,45 @@ from haidlib.study.results import Run, recorded
 
 
 def show(summary):
-    plots.show_verdict(opinion.confidence_rises(summary), "**Claim 1.** For these participants")
-    plots.show_verdict(opinion.hard_images_need_more(summary), "**Claim 2.** For these participants")
+    plots.show_verdict(
+        opinion.confidence_rises(summary), "**Claim 1.** For these participants"
+    )
+    plots.show_verdict(
+        opinion.hard_images_need_more(summary), "**Claim 2.** For these participants"
+    )
     subsets = dict(list(summary.groupby("subset", sort=False)))
     curves = {name: subsets[name] for name in ("all", "easy", "hard")}
     title = f"Mean opinion scores of {summary['people'].max():.0f} participants"
     plots.plot_levels(curves, "mos", "Confidence (1 to 5), with 95% intervals", title)
     plt.show()
-    plots.show_by_level({name: plots.cells(rows, "mos", 2) for name, rows in subsets.items()})
+    plots.show_by_level(
+        {name: plots.cells(rows, "mos", 2) for name, rows in subsets.items()}
+    )
 
 
 plots.use_theme()
 record = recorded("perception")
-show(record.summary) if record else plots.show_verdict(("not run", "we have no participants"), "For both claims")
+show(record.summary) if record else plots.show_verdict(
+    ("not run", "we have no participants"), "For both claims"
+)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The authors' mean opinion scores by level and difficulty"}}
-theirs = {name: plots.as_curve(published.PERCEPTION[name]) for name in ("all", "easy", "hard")}
-plots.plot_levels(theirs, "accuracy", "Confidence (1 to 5)", "The authors' data: near the photographs from 500 shapes")
+theirs = {
+    name: plots.as_curve(published.PERCEPTION[name])
+    for name in ("all", "easy", "hard")
+}
+plots.plot_levels(
+    theirs,
+    "accuracy",
+    "Confidence (1 to 5)",
+    "The authors' data: near the photographs from 500 shapes",
+)
 plt.show()
 plots.show_by_level(
-    {f"The paper, {name}": pd.Series(row).map("{:.2f}".format) for name, row in published.PERCEPTION.items()}
+    {
+        f"The paper, {name}": pd.Series(row).map("{:.2f}".format)
+        for name, row in published.PERCEPTION.items()
+    }
 )
 
 # %% [markdown]
@@ -87,7 +106,9 @@ from haidlib.study.stores import Source
 
 shown = [*sorted(set(levels)), "raster"]
 count = each * len(shown)
-source = Source(data, shown[:-1], mode, effort, images=0 if easy or hard else max(200, 4 * count))
+source = Source(
+    data, shown[:-1], mode, effort, images=0 if easy or hard else max(200, 4 * count)
+)
 plan = Plan([source] if build else [])
 
 # %% mystnb={"image": {"alt": "One form of the survey: easy and hard images at each level"}}
@@ -100,21 +121,32 @@ place = Path(folder).expanduser()
 if build:
     store = source.store()
     chosen = (
-        design.by_name(store, {"easy": easy, "hard": hard}, count) if easy or hard else design.by_clutter(store, count)
+        design.by_name(store, {"easy": easy, "hard": hard}, count)
+        if easy or hard
+        else design.by_clutter(store, count)
     )
-    survey = design.confidence_survey(store, chosen, shown, rotate)._replace(groups=groups)
+    survey = design.confidence_survey(store, chosen, shown, rotate)._replace(
+        groups=groups
+    )
     name = f"surveys/{Path(data).name}-{survey.name}"
     place = place if folder else home() / name
     survey.save(place)
-    plots.show_text(f"The page and its key are in `{Path(folder).name or '$HAID_HOME/' + name}`.")
+    plots.show_text(
+        f"The page and its key are in `{Path(folder).name or '$HAID_HOME/' + name}`."
+    )
     plots.show_download(survey.page(), "survey.html", "Download the page, and try it")
 
     form = [picture.image for picture in survey.forms[0]]
     starts = range(0, len(form), len(shown))
     rows = {
-        f"{'easy' if n < each else 'hard'} {n % each + 1}": form[at : at + len(shown)] for n, at in enumerate(starts)
+        f"{'easy' if n < each else 'hard'} {n % each + 1}": form[at : at + len(shown)]
+        for n, at in enumerate(starts)
     }
-    plots.show_pictures(rows, list(map(plots.level_name, shown)), "The first form. A participant sees it shuffled")
+    plots.show_pictures(
+        rows,
+        list(map(plots.level_name, shown)),
+        "The first form. A participant sees it shuffled",
+    )
 
 # %% [markdown]
 # ## The answers so far
@@ -127,9 +159,19 @@ from haidbook.survey.answers import read_answers
 answers = read_answers(place, design.SCALE)
 if len(answers.table):
     summary = opinion.summarise(answers)
-    ratings = answers.table.astype({"answer": int}).groupby(["image", "difficulty", "level"], sort=False)["answer"]
-    about = {"data": Path(data).name if build else place.name, "participants": answers.table["participant"].nunique()}
-    Run("perception", ratings.agg(answers="size", mos="mean").reset_index(), summary, about).save()
+    ratings = answers.table.astype({"answer": int}).groupby(
+        ["image", "difficulty", "level"], sort=False
+    )["answer"]
+    about = {
+        "data": Path(data).name if build else place.name,
+        "participants": answers.table["participant"].nunique(),
+    }
+    Run(
+        "perception",
+        ratings.agg(answers="size", mos="mean").reset_index(),
+        summary,
+        about,
+    ).save()
     plots.show_text(" ".join(answers.notes))
     show(summary)
 else:

@@ -31,7 +31,9 @@ from haidlib.study.results import Run, recorded
 
 def judge(summary):
     for model, rows in summary.groupby("model", sort=False):
-        plots.show_verdict(verdicts.pretraining_helps(rows), f"**The control.** For `{model}`")
+        plots.show_verdict(
+            verdicts.pretraining_helps(rows), f"**The control.** For `{model}`"
+        )
         plots.show_verdict(verdicts.between(rows), f"**Claim 1.** For `{model}`")
         plots.show_verdict(verdicts.rises(rows), f"**Claim 2.** For `{model}`")
 
@@ -42,7 +44,12 @@ judge(record.summary) if record else plots.show_verdict(None, "On real data")
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded mIoU by start, beside the paper's"}}
 if record:
-    chapters.plot_starts(record.summary, "mIoU", chapters.finding(record.summary, "mIoU"), published.SEGMENTATION)
+    chapters.plot_starts(
+        record.summary,
+        "mIoU",
+        chapters.finding(record.summary, "mIoU"),
+        published.SEGMENTATION,
+    )
     chapters.show_starts(record.summary, "mIoU", published.SEGMENTATION)
 
 # %% [markdown]
@@ -62,10 +69,20 @@ if record:
 # %% tags=["remove-input"]
 if record:
     ours = next(iter(record.about["recipes"].values()))
-    recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(**ours)
+    recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(
+        **ours
+    )
     own = [
-        ("Crops", "480 pixels, from 520", "{crop} pixels, from {size}".format(**ours)),
-        ("Head", "not stated", "{width} channels, at a stride of {stride}".format(**ours)),
+        (
+            "Crops",
+            "480 pixels, from 520",
+            "{crop} pixels, from {size}".format(**ours),
+        ),
+        (
+            "Head",
+            "not stated",
+            "{width} channels, at a stride of {stride}".format(**ours),
+        ),
         ("Recipe", "AdamW at 0.0009, batch 8, 200 epochs", recipe),
     ]
     chapters.show_departures(record, "1,464 train and 1,449 val", own)
@@ -107,7 +124,9 @@ from haidbook.transfer.comparison import Comparison
 from haidbook.transfer.scenes import Split
 from haidbook.transfer.starts import Pretraining, starts
 
-recipe = segmentation.Recipe(size, crop, stride, width, epochs, batch_size, learning_rate, schedule)
+recipe = segmentation.Recipe(
+    size, crop, stride, width, epochs, batch_size, learning_rate, schedule
+)
 comparison = Comparison(
     segmentation,
     Pretraining.like_miniimagenet(pretraining),
@@ -121,7 +140,9 @@ plan = comparison.plan()
 # %% mystnb={"image": {"alt": "mIoU by start in the run just executed"}}
 rows = comparison.run()
 summary = comparison.summarise(rows)
-chapters.plot_starts(summary, "mIoU", "This run: " + chapters.finding(summary, "mIoU"))
+chapters.plot_starts(
+    summary, "mIoU", "This run: " + chapters.finding(summary, "mIoU")
+)
 
 # %% mystnb={"image": {"alt": "True masks and each network's, on two test images"}}
 from haidbook.transfer import examples
@@ -130,7 +151,10 @@ from haidlib.datasets.demo import portraits
 
 def paint(network, image):
     return examples.with_mask(
-        image, segmentation.segment(network, examples.pixels(image, size), size, image.size[::-1])
+        image,
+        segmentation.segment(
+            network, examples.pixels(image, size), size, image.size[::-1]
+        ),
     )
 
 
@@ -138,10 +162,16 @@ networks, tested = comparison.networks(rows), comparison.test.read()
 shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
 images = {name: image for name, (image, _) in shown.items()}
 truths = {name: examples.with_mask(*pair) for name, pair in shown.items()}
-plots.show_jpeg(examples.figure(images, networks, paint, "This run: masks by start", truths))
+plots.show_jpeg(
+    examples.figure(images, networks, paint, "This run: masks by start", truths)
+)
 
 # %%
-figures = {"examples": examples.figure(portraits(), networks, paint, "Masks by start, with the first seed")}
+figures = {
+    "examples": examples.figure(
+        portraits(), networks, paint, "Masks by start, with the first seed"
+    )
+}
 run = Run("segmentation", rows, summary, comparison.facts(), figures=figures)
 run.save()
 if run.is_real:

@@ -26,21 +26,32 @@ from haidlib.study.results import Run, recorded
 
 def show(summary):
     curves = dict(list(summary.groupby("network", sort=False)))
-    ends = (f"{rows['accuracy'].iloc[-1]:.0f}% by {name}" for name, rows in curves.items())
+    ends = (
+        f"{rows['accuracy'].iloc[-1]:.0f}% by {name}" for name, rows in curves.items()
+    )
     plots.plot_levels(
-        curves, "accuracy", "Test accuracy (%), with 95% intervals", f"At the top level: {' and '.join(ends)}"
+        curves,
+        "accuracy",
+        "Test accuracy (%), with 95% intervals",
+        f"At the top level: {' and '.join(ends)}",
     )
     plt.show()
     columns = {}
     for name, rows in curves.items():
-        columns[f"{name.capitalize()}, {rows['parameters'].iloc[0]:,.0f} weights (%)"] = plots.cells(rows, "accuracy")
-        columns[f"Seconds a trial, {name}"] = rows.set_index("level")["seconds"].map("{:.0f}".format)
+        columns[
+            f"{name.capitalize()}, {rows['parameters'].iloc[0]:,.0f} weights (%)"
+        ] = plots.cells(rows, "accuracy")
+        columns[f"Seconds a trial, {name}"] = rows.set_index("level")["seconds"].map(
+            "{:.0f}".format
+        )
     plots.show_by_level(columns)
 
 
 plots.use_theme()
 record = recorded("shapes")
-plots.show_verdict(record and verdicts.keeps_up(record.extra["tests"]), "On real data")
+plots.show_verdict(
+    record and verdicts.keeps_up(record.extra["tests"]), "On real data"
+)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level, from shapes and from pixels"}}
 if record:
@@ -85,9 +96,14 @@ from haidlib.study.trials import grid, run_trials
 
 levels = sorted(set(levels))
 source = Source(data, levels, mode, effort, images=images)
-recipe = classification.Recipe(32, epochs, batch_size, learning_rate, "triangle", augmentation=no_augmentation)
+recipe = classification.Recipe(
+    32, epochs, batch_size, learning_rate, "triangle", augmentation=no_augmentation
+)
 transformer = partial(ShapeTransformer, width=width, depth=depth)
-on_shapes, on_pixels = (grid(network=name, level=levels, seed=seeds) for name in ("transformer", "convolutions"))
+on_shapes, on_pixels = (
+    grid(network=name, level=levels, seed=seeds)
+    for name in ("transformer", "convolutions")
+)
 
 
 def rehearse(level, network, images):
@@ -99,7 +115,9 @@ def work(trial):
     return (
         usual
         if trial in on_pixels
-        else usual._replace(network=partial(transformer, 10), loss=partial(rehearse, trial["level"]))
+        else usual._replace(
+            network=partial(transformer, 10), loss=partial(rehearse, trial["level"])
+        )
     )
 
 
@@ -126,30 +144,59 @@ from haidlib.study.training import Tensors, predict, train
 
 def stacked(dataset):
     return Tensors(
-        torch.stack([table for table, _ in dataset]).to(device()), torch.tensor(dataset.targets, device=device())
+        torch.stack([table for table, _ in dataset]).to(device()),
+        torch.tensor(dataset.targets, device=device()),
     )
 
 
 def train_on_shapes(datasets, build, recipe, network, level, seed):
     (training, test), model = map(stacked, datasets), build(len(datasets[0].classes))
-    adamw, settings = partial(torch.optim.AdamW, lr=recipe.learning_rate, fused=True), recipe._asdict()
-    loss = train(
-        model, training, torch.asarray, adamw, **{name: settings[name] for name in ("epochs", "batch_size", "schedule")}
+    adamw, settings = (
+        partial(torch.optim.AdamW, lr=recipe.learning_rate, fused=True),
+        recipe._asdict(),
     )
-    return classification.scored(model, predict(model, test, torch.asarray) == datasets[1].targets, loss)
+    loss = train(
+        model,
+        training,
+        torch.asarray,
+        adamw,
+        **{name: settings[name] for name in ("epochs", "batch_size", "schedule")},
+    )
+    return classification.scored(
+        model, predict(model, test, torch.asarray) == datasets[1].targets, loss
+    )
 
 
 def with_data(trials, **options):
     return [
-        trial | {"datasets": [HAID(store, trial["level"], split, **options) for split in splits]} for trial in trials
+        trial
+        | {
+            "datasets": [
+                HAID(store, trial["level"], split, **options) for split in splits
+            ]
+        }
+        for trial in trials
     ]
 
 
 pixels = classification.classify_any(
-    store, with_data(on_pixels, transform=classification.centred(32)), "three_convolutions", recipe
+    store,
+    with_data(on_pixels, transform=classification.centred(32)),
+    "three_convolutions",
+    recipe,
 )
-tokens = run_trials(train_on_shapes, with_data(on_shapes, shapes=True)[::-1], build=transformer, recipe=recipe)[::-1]
-rows = pd.concat([tokens.drop(columns=["datasets", "build", "recipe"]), pixels.drop(columns="model")])
+tokens = run_trials(
+    train_on_shapes,
+    with_data(on_shapes, shapes=True)[::-1],
+    build=transformer,
+    recipe=recipe,
+)[::-1]
+rows = pd.concat(
+    [
+        tokens.drop(columns=["datasets", "build", "recipe"]),
+        pixels.drop(columns="model"),
+    ]
+)
 
 # %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
 import numpy as np
@@ -157,20 +204,33 @@ import numpy as np
 from haidlib.study.intervals import tabulate
 
 accuracy = classification.accuracies(rows, ["network", "level"])
-summary = tabulate([level for _, level in accuracy], accuracy=np.column_stack(list(accuracy.values())))
-costs = rows.groupby(["network", "level"], as_index=False)[["parameters", "seconds"]].mean()
+summary = tabulate(
+    [level for _, level in accuracy],
+    accuracy=np.column_stack(list(accuracy.values())),
+)
+costs = rows.groupby(["network", "level"], as_index=False)[
+    ["parameters", "seconds"]
+].mean()
 summary = summary.assign(network=[name for name, _ in accuracy]).merge(costs)
 tests = {
-    f"the lead at {plots.level_name(n)}, in points,": accuracy["convolutions", n] - accuracy["transformer", n]
+    f"the lead at {plots.level_name(n)}, in points,": accuracy["convolutions", n]
+    - accuracy["transformer", n]
     for n in levels
 }
-tests["control"] = accuracy["convolutions", levels[-1]] - accuracy["convolutions", levels[0]]
+tests["control"] = (
+    accuracy["convolutions", levels[-1]] - accuracy["convolutions", levels[0]]
+)
 about = (
     facts(data, store)
     | recipe.settings
-    | {"model": f"{depth} layers, {width} wide, and three_convolutions", "seeds": len(seeds)}
+    | {
+        "model": f"{depth} layers, {width} wide, and three_convolutions",
+        "seeds": len(seeds),
+    }
 )
-run = Run("shapes", rows, summary, about, extra={"tests": verdicts.differences(tests)})
+run = Run(
+    "shapes", rows, summary, about, extra={"tests": verdicts.differences(tests)}
+)
 run.save()
 
 show(summary)

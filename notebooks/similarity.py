@@ -36,16 +36,27 @@ CEILING = "the noise ceiling"
 
 def show_verdicts(run, setting):
     for number, rule in enumerate(verdicts.SIMILARITY.values(), 1):
-        plots.show_verdict(run and rule(run.extra["tests"]), f"**Claim {number}.** {setting}")
+        plots.show_verdict(
+            run and rule(run.extra["tests"]), f"**Claim {number}.** {setting}"
+        )
 
 
 def show_competitors(run):
     spaces = drawings(run.summary)  # the rows whose level is a number
     others, best = run.summary.drop(spaces.index), spaces.loc[spaces["tau"].idxmax()]
     title = f"Spaces reach a tau of {best.tau:.2f}, with {best.level} dimensions"
-    axis = plots.plot_levels({"similarity spaces": spaces}, "tau", "Kendall's tau, with 95% intervals", title)
+    axis = plots.plot_levels(
+        {"similarity spaces": spaces},
+        "tau",
+        "Kendall's tau, with 95% intervals",
+        title,
+    )
     for number, row in enumerate(others.itertuples(), 1):
-        style = {"color": "0.3", "linestyle": "--"} if row.level == CEILING else {"color": f"C{number}"}
+        style = (
+            {"color": "0.3", "linestyle": "--"}
+            if row.level == CEILING
+            else {"color": f"C{number}"}
+        )
         axis.axhline(row.tau, label=row.level, **style)
     axis.set(xlabel="Dimensions", ylim=(min(0, others["tau"].min()), None))
     axis.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=9)
@@ -54,11 +65,22 @@ def show_competitors(run):
     rows = run.rows.dropna(subset="Euclidean").groupby("level", sort=False)
     columns = {"Tau, as chosen": plots.cells(run.summary, "tau", 2)}
     for metric in METRICS:
-        unweighted, weighted = (rows[name].mean().map("{:.2f}".format) for name in (metric, f"{metric}, weighted"))
-        columns[f"{metric.capitalize()} (weighted)"] = unweighted + " (" + weighted + ")"
-    plots.show_by_level(columns, "Competitor", lambda level: level if isinstance(level, str) else f"{level}-D space")
+        unweighted, weighted = (
+            rows[name].mean().map("{:.2f}".format)
+            for name in (metric, f"{metric}, weighted")
+        )
+        columns[f"{metric.capitalize()} (weighted)"] = (
+            unweighted + " (" + weighted + ")"
+        )
+    plots.show_by_level(
+        columns,
+        "Competitor",
+        lambda level: level if isinstance(level, str) else f"{level}-D space",
+    )
     blocks = ", ".join(f"{size:.0f}" for size in rows.get_group("pixels")["setting"])
-    plots.show_text(f"The pixels' blocks, as chosen in each split, have a side of {blocks}.")
+    plots.show_text(
+        f"The pixels' blocks, as chosen in each split, have a side of {blocks}."
+    )
 
 
 def show_levels(run, judged=True):
@@ -135,39 +157,63 @@ from haidlib.study.stores import Source, facts
 from haidlib.study.trials import grid, predictions, run_trials
 
 levels, dimensions = [*sorted(set(levels)), "raster"], sorted(set(dimensions))
-source, looks = Source(data, levels[:-1], mode, effort), grid(encoder=encoders, level=levels)
+source, looks = (
+    Source(data, levels[:-1], mode, effort),
+    grid(encoder=encoders, level=levels),
+)
 plan = Plan([source], looks, embedding.work)
 
 # %%
 from haidbook.similarity import spaces
-from haidbook.similarity.judgements import extreme_pairs, read_features, read_judgements
+from haidbook.similarity.judgements import (
+    extreme_pairs,
+    read_features,
+    read_judgements,
+)
 from haidlib.datasets.companions import digest
 
 
 def table_of(given, *usual):
     there = (image_folder(data) / name for name in usual)
-    return Path(given).expanduser() if given else next((path for path in there if path.exists()), None)
+    return (
+        Path(given).expanduser()
+        if given
+        else next((path for path in there if path.exists()), None)
+    )
 
 
 store = source.store()
 names = [sample.path for sample in store.samples(store.rows(None))]
 if not (judged := table_of(judgements, "judgements", "judgements.csv")):
-    raise ValueError(f"{data} holds no judgements.csv; name the file with `-p judgements FILE`")
+    raise ValueError(
+        f"{data} holds no judgements.csv; name the file with `-p judgements FILE`"
+    )
 people = read_judgements(judged, names)
-plots.show_text("Larger values are read as less alike. If these two columns look swapped, the file holds similarities.")
+plots.show_text(
+    "Larger values are read as less alike. If these two columns look swapped, the file holds similarities."
+)
 plots.show_table(extreme_pairs(people, names))
-tables = {"rated features": table_of(features, "features.csv"), "categories": table_of(categories, "categories.csv")}
+tables = {
+    "rated features": table_of(features, "features.csv"),
+    "categories": table_of(categories, "categories.csv"),
+}
 tables = {name: read_features(path, names) for name, path in tables.items() if path}
 ways = spaces.splits(len(people), len(names))
 if len(people) == 1:
-    plots.show_text("With one matrix there is no noise ceiling, and the spaces are scored on what they were fitted to.")
+    plots.show_text(
+        "With one matrix there is no noise ceiling, and the spaces are scored on what they were fitted to."
+    )
 
 # %%
 from haidlib.datasets import HAID
 
 
 def look(dataset, encoder, level):
-    return {"activations": embedding.activations(map(dataset.image, range(len(dataset))), encoder).numpy()}
+    return {
+        "activations": embedding.activations(
+            map(dataset.image, range(len(dataset))), encoder
+        ).numpy()
+    }
 
 
 def compete(level, settings, people, split, way):
@@ -176,17 +222,28 @@ def compete(level, settings, people, split, way):
     return spaces.compete(settings, people, split)
 
 
-looked = run_trials(look, [trial | {"dataset": HAID(store, trial["level"], None)} for trial in looks])
-seen = {(row.encoder, row.level): predictions(row.trial)["activations"] for row in looked.itertuples()}
+looked = run_trials(
+    look, [trial | {"dataset": HAID(store, trial["level"], None)} for trial in looks]
+)
+seen = {
+    (row.encoder, row.level): predictions(row.trial)["activations"]
+    for row in looked.itertuples()
+}
 originals = [image.resize((side, side)) for image, _ in HAID(store, "raster", None)]
-competitors = {"pixels": spaces.block_minima(originals)} | {name: {0: seen[name, "raster"]} for name in encoders}
-competitors |= {name: {0: values} for name, values in tables.items()} | dict.fromkeys(dimensions)
+competitors = {"pixels": spaces.block_minima(originals)} | {
+    name: {0: seen[name, "raster"]} for name in encoders
+}
+competitors |= {name: {0: values} for name, values in tables.items()} | dict.fromkeys(
+    dimensions
+)
 trials = [
     {"level": name, "way": number, "settings": settings, "split": split}
     for name, settings in competitors.items()
     for number, split in enumerate(ways)
 ]
-rows = run_trials(compete, trials, people=people).drop(columns=["settings", "split", "people"])
+rows = run_trials(compete, trials, people=people).drop(
+    columns=["settings", "split", "people"]
+)
 
 # %%
 import numpy as np
@@ -194,17 +251,28 @@ import numpy as np
 from haidlib.study.intervals import tabulate
 
 groups = rows.groupby("level", sort=False)["trial"]
-predicted = {name: [predictions(trial)["distances"] for trial in own] for name, own in groups}
+predicted = {
+    name: [predictions(trial)["distances"] for trial in own] for name, own in groups
+}
 if len(people) > 1:
-    predicted[CEILING] = [spaces.among(people[way.people].mean(0), way.scored_images) for way in ways]
+    predicted[CEILING] = [
+        spaces.among(people[way.people].mean(0), way.scored_images) for way in ways
+    ]
 plain = {
-    key: [spaces.distances(values[way.scored_images], "Euclidean") for way in ways] for key, values in seen.items()
+    key: [spaces.distances(values[way.scored_images], "Euclidean") for way in ways]
+    for key, values in seen.items()
 }
 taus = spaces.resampled_taus(predicted | plain, people, ways, draws)
-summary = tabulate(list(predicted), tau=np.column_stack([taus[name] for name in predicted]))
-curves = {name: np.column_stack([taus[name, level] for level in levels]) for name in encoders}
+summary = tabulate(
+    list(predicted), tau=np.column_stack([taus[name] for name in predicted])
+)
+curves = {
+    name: np.column_stack([taus[name, level] for level in levels])
+    for name in encoders
+}
 by_level = pd.concat(
-    tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name) for name, tau in curves.items()
+    tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name)
+    for name, tau in curves.items()
 )
 
 networks = [taus[name] for name in encoders]
@@ -215,15 +283,29 @@ if len(people) > 1 and {1, 2, 5, 10} <= set(dimensions):
         verdicts.FLAT: taus[10] - taus[5],
         "control": taus[2] - taus[1],
     }
-    tests |= {verdicts.RATED: taus[5] - taus["rated features"]} if "rated features" in taus else {}
+    tests |= (
+        {verdicts.RATED: taus[5] - taus["rated features"]}
+        if "rated features" in taus
+        else {}
+    )
 
 # %% mystnb={"image": {"alt": "Kendall's tau by dimension and by level in the run just executed"}}
 from haidlib.study.beyond.verdicts import differences
 
-about = facts(data, store) | {"judgements": digest([people.round(9).tobytes()]), "draws": draws, "side": side}
+about = facts(data, store) | {
+    "judgements": digest([people.round(9).tobytes()]),
+    "draws": draws,
+    "side": side,
+}
 about["scale"] = f"{len(names)} images and {len(people)} matrices of judgements"
 extra = {"tests": differences(tests), "levels": by_level}
-run = Run("similarity", pd.concat([rows, looked.drop(columns="dataset")]), summary, about, extra=extra)
+run = Run(
+    "similarity",
+    pd.concat([rows, looked.drop(columns="dataset")]),
+    summary,
+    about,
+    extra=extra,
+)
 run.save()
 
 show_competitors(run)
@@ -235,13 +317,25 @@ if run.is_real:
 from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from scipy.spatial import procrustes
 
-points, title = spaces.space(people.mean(0), 2), "The space of two dimensions, from all judgements"
+points, title = (
+    spaces.space(people.mean(0), 2),
+    "The space of two dimensions, from all judgements",
+)
 if data == "demo-planted":
     _, points, unexplained = procrustes(tables["rated features"], points)
     title = f"The space recovers {100 * (1 - unexplained):.1f}% of the planted configuration's variance"
 axis = plt.subplots(figsize=(7.5, 6.5))[1]
 axis.scatter(*points.T)
 for point, image in zip(points, originals, strict=True):
-    axis.add_artist(AnnotationBbox(OffsetImage(image, zoom=26 / side), point, frameon=False))
-axis.set(title=title, xlabel="First dimension", ylabel="Second dimension", aspect="equal", xticks=[], yticks=[])
+    axis.add_artist(
+        AnnotationBbox(OffsetImage(image, zoom=26 / side), point, frameon=False)
+    )
+axis.set(
+    title=title,
+    xlabel="First dimension",
+    ylabel="Second dimension",
+    aspect="equal",
+    xticks=[],
+    yticks=[],
+)
 plt.show()

@@ -33,27 +33,38 @@ def name(level):
 
 
 def show_verdicts(run, setting):
-    plots.show_verdict(run and verdicts.more_points_help(run.extra["tests"]), f"**Question 1.** {setting}")
-    plots.show_verdict(run and verdicts.simplifying_is_free(run.extra["tests"]), f"**Question 2.** {setting}")
+    plots.show_verdict(
+        run and verdicts.more_points_help(run.extra["tests"]),
+        f"**Question 1.** {setting}",
+    )
+    plots.show_verdict(
+        run and verdicts.simplifying_is_free(run.extra["tests"]),
+        f"**Question 2.** {setting}",
+    )
 
 
 def show(run):
     curves = dict(list(run.summary.groupby("trained", sort=False)))
     own = curves["trained at this level"]
-    title = (
-        f"From {own['accuracy'].iloc[0]:.0f}% at {own['level'].iloc[0]} points to {own['accuracy'].iloc[-1]:.0f}% raw"
+    title = f"From {own['accuracy'].iloc[0]:.0f}% at {own['level'].iloc[0]} points to {own['accuracy'].iloc[-1]:.0f}% raw"
+    axis = plots.plot_levels(
+        curves, "accuracy", "Test accuracy (%), with 95% intervals", title
     )
-    axis = plots.plot_levels(curves, "accuracy", "Test accuracy (%), with 95% intervals", title)
     axis.set_xlabel("Most points in a sketch")
     plt.show()
     columns = {"Mean points": own.set_index("level")["points"].map("{:.0f}".format)}
-    columns |= {f"{what.capitalize()} (%)": plots.cells(rows, "accuracy") for what, rows in curves.items()}
+    columns |= {
+        f"{what.capitalize()} (%)": plots.cells(rows, "accuracy")
+        for what, rows in curves.items()
+    }
     plots.show_by_level(columns, name=name)
 
 
 def show_agreement(run):
     if not (about := run.about)["matched"]:
-        return plots.show_text("No sketch is here both raw and simplified, so there is nothing to compare.")
+        return plots.show_text(
+            "No sketch is here both raw and simplified, so there is nothing to compare."
+        )
     plots.show_table(run.extra["agreement"].round(1))
     return plots.show_text(
         f"These are {about['matched']:,} sketches with {about['strokes']:,} strokes. Of the {about['differ']:,} strokes"
@@ -126,8 +137,15 @@ def network(classes):
     layers = []
     for before, after in (1, 32), (32, 64), (64, 128), (128, 256):
         pool = nn.MaxPool2d(2) if after < 256 else nn.Identity()
-        layers += [nn.Conv2d(before, after, 3, padding=1, bias=False), pool, nn.BatchNorm2d(after), nn.ReLU()]
-    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, classes))
+        layers += [
+            nn.Conv2d(before, after, 3, padding=1, bias=False),
+            pool,
+            nn.BatchNorm2d(after),
+            nn.ReLU(),
+        ]
+    return nn.Sequential(
+        *layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, classes)
+    )
 
 
 def rehearse(model, images):
@@ -143,7 +161,14 @@ def work(trial):
     images = 345 * per_file  # if the data is missing
     with suppress(OSError, ValueError):
         images = count()
-    return Work(partial(network, 345), size, batch_size, 0.75 * epochs, images=images, loss=rehearse)
+    return Work(
+        partial(network, 345),
+        size,
+        batch_size,
+        0.75 * epochs,
+        images=images,
+        loss=rehearse,
+    )
 
 
 plan = Plan([], trials, work, [lambda: f"{data}: {count():,} raw sketches"])
@@ -159,12 +184,21 @@ from haidlib import vector
 from haidlib.vector import sketches
 
 raw, googles = doodles.read_sketches(data, per_file)
-if len(words := doodles.words_of(raw)) < 2 or not (test := doodles.held_out(raw)).any():
-    raise ValueError(f"{data} needs raw sketches, with their times, of two words and at least three of one")
+if (
+    len(words := doodles.words_of(raw)) < 2
+    or not (test := doodles.held_out(raw)).any()
+):
+    raise ValueError(
+        f"{data} needs raw sketches, with their times, of two words and at least three of one"
+    )
 simple = {sketch.key: sketches.simplified(sketch.strokes) for sketch in raw}
 offsets = sketches.to_offsets(simple[raw[0].key])
 assert all(map(np.array_equal, sketches.from_offsets(offsets), simple[raw[0].key]))
-plots.show_table(pd.DataFrame(offsets[:5].astype(int), columns=["step in x", "step in y", "pen lifts"]))
+plots.show_table(
+    pd.DataFrame(
+        offsets[:5].astype(int), columns=["step in x", "step in y", "pen lifts"]
+    )
+)
 
 # %%
 from haidlib.vector.normalising import fewer_corners
@@ -172,15 +206,32 @@ from haidlib.vector.sketches import ranked, resampled
 
 METHODS = {
     "Ours": lambda stroke: ranked(resampled(stroke), 2)[0].round(),
-    "Halves rounded up, not to even": lambda stroke: np.floor(ranked(resampled(stroke), 2)[0] + 0.5),
-    "Distance to the chord, not to its endless line": lambda stroke: fewer_corners(resampled(stroke), 2).round(),
-    "Rounded before simplifying": lambda stroke: ranked(resampled(stroke).round(), 2)[0],
+    "Halves rounded up, not to even": lambda stroke: np.floor(
+        ranked(resampled(stroke), 2)[0] + 0.5
+    ),
+    "Distance to the chord, not to its endless line": lambda stroke: fewer_corners(
+        resampled(stroke), 2
+    ).round(),
+    "Rounded before simplifying": lambda stroke: ranked(resampled(stroke).round(), 2)[
+        0
+    ],
     "Not resampled": lambda stroke: ranked(stroke, 2)[0].round(),
 }
-matched = [(sketches.aligned(one.strokes), googles[one.key].strokes) for one in raw if one.key in googles]
-pairs = [(n, *pair) for n, (ours, theirs) in enumerate(matched) for pair in zip(ours, theirs, strict=True)]
+matched = [
+    (sketches.aligned(one.strokes), googles[one.key].strokes)
+    for one in raw
+    if one.key in googles
+]
+pairs = [
+    (n, *pair)
+    for n, (ours, theirs) in enumerate(matched)
+    for pair in zip(ours, theirs, strict=True)
+]
 same = pd.DataFrame(
-    [[np.array_equal(method(ours), theirs) for method in METHODS.values()] for _, ours, theirs in pairs],
+    [
+        [np.array_equal(method(ours), theirs) for method in METHODS.values()]
+        for _, ours, theirs in pairs
+    ],
     [n for n, *_ in pairs],
     list(METHODS),
     bool,
@@ -189,21 +240,30 @@ agreement = {
     "Identical sketches (%)": 100 * same.groupby(level=0).all().mean(),
     "Identical strokes (%)": 100 * same.mean(),
 }
-differ = [pair[1:] for pair, is_same in zip(pairs, same["Ours"], strict=True) if not is_same]
+differ = [
+    pair[1:] for pair, is_same in zip(pairs, same["Ours"], strict=True) if not is_same
+]
 ties = sum(doodles.is_one_outcome(resampled(ours), theirs) for ours, theirs in differ)
 
 # %% mystnb={"image": {"alt": "Three sketches with more and more points"}}
 from haidbook.shared.svg_figures import rendered
 
 versions = [
-    doodles.thinned(one.strokes, points) | {"epsilon 2": simple[one.key], "raw": sketches.aligned(one.strokes)}
+    doodles.thinned(one.strokes, points)
+    | {"epsilon 2": simple[one.key], "raw": sketches.aligned(one.strokes)}
     for one in raw
 ]
 examples = {
-    raw[n].word: [rendered(vector.from_strokes(versions[n][level]).to_svg()) for level in levels]
+    raw[n].word: [
+        rendered(vector.from_strokes(versions[n][level]).to_svg()) for level in levels
+    ]
     for n in np.random.default_rng(0).choice(len(raw), 3)
 }
-plots.show_pictures(examples, [str(level) for level in levels], "The same sketches with more and more points")
+plots.show_pictures(
+    examples,
+    [str(level) for level in levels],
+    "The same sketches with more and more points",
+)
 
 # %%
 import torch
@@ -216,25 +276,58 @@ from haidlib.study.training import Tensors, predict, train
 
 def distorted(images):
     """Mirrored half of the time, and a little stretched, turned and moved."""
-    change = torch.eye(2, 3) + torch.randn(len(images), 2, 3) * torch.tensor([0.1, 0.1, 0.05])
+    change = torch.eye(2, 3) + torch.randn(len(images), 2, 3) * torch.tensor(
+        [0.1, 0.1, 0.05]
+    )
     change[:, 0] *= 2 * torch.randint(2, (len(images), 1)) - 1
-    places = functional.affine_grid(change.to(images.device), images.shape, align_corners=False)
+    places = functional.affine_grid(
+        change.to(images.device), images.shape, align_corners=False
+    )
     return functional.grid_sample(images / 255, places, align_corners=False)
 
 
 def recognise(pictures, labels, test, level, seed, learning_rate, **recipe):
     def part(level, chosen):
-        return Tensors(*(torch.from_numpy(one[chosen]).to(device()) for one in (pictures[level][:, None], labels)))
+        return Tensors(
+            *(
+                torch.from_numpy(one[chosen]).to(device())
+                for one in (pictures[level][:, None], labels)
+            )
+        )
 
-    model, adamw = network(labels.max() + 1), partial(torch.optim.AdamW, lr=learning_rate, fused=True)
-    loss = train(model, part(level, ~test), distorted, adamw, schedule="triangle", **recipe)
-    right = {n: predict(model, part(n, test), lambda images: images / 255) == labels[test] for n in pictures}
-    return classification.scored(model, right[level], loss) | {f"on_{n}": one for n, one in right.items()}
+    model, adamw = (
+        network(labels.max() + 1),
+        partial(torch.optim.AdamW, lr=learning_rate, fused=True),
+    )
+    loss = train(
+        model, part(level, ~test), distorted, adamw, schedule="triangle", **recipe
+    )
+    right = {
+        n: predict(model, part(n, test), lambda images: images / 255) == labels[test]
+        for n in pictures
+    }
+    return classification.scored(model, right[level], loss) | {
+        f"on_{n}": one for n, one in right.items()
+    }
 
 
-pictures = {level: np.stack([doodles.painted(one[level], size) for one in versions]) for level in levels}
-shared = {"pictures": pictures, "labels": np.array([words[one.word] for one in raw]), "test": test}
-rows = run_trials(recognise, trials, **shared, epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
+pictures = {
+    level: np.stack([doodles.painted(one[level], size) for one in versions])
+    for level in levels
+}
+shared = {
+    "pictures": pictures,
+    "labels": np.array([words[one.word] for one in raw]),
+    "test": test,
+}
+rows = run_trials(
+    recognise,
+    trials,
+    **shared,
+    epochs=epochs,
+    batch_size=batch_size,
+    learning_rate=learning_rate,
+)
 rows = rows.drop(columns=list(shared))
 
 # %% mystnb={"image": {"alt": "Accuracy by the number of points in the run just executed"}}
@@ -246,23 +339,56 @@ from haidlib.study.beyond.verdicts import differences
 from haidlib.study.intervals import resampled_means, tabulate
 
 own = classification.accuracies(rows, "level")
-on_raw = [[predictions(trial)[f"on_{n}"] for trial in rows.query("level == 'raw'")["trial"]] for n in levels]
+on_raw = [
+    [predictions(trial)[f"on_{n}"] for trial in rows.query("level == 'raw'")["trial"]]
+    for n in levels
+]
 curves = {
     "trained at this level": np.column_stack([own[n] for n in levels]),
     "trained on raw": 100 * resampled_means(on_raw),
 }
-counts = [np.mean([sum(map(len, one[level])) for one in versions]) for level in levels]
+counts = [
+    np.mean([sum(map(len, one[level])) for one in versions]) for level in levels
+]
 summary = pd.concat(
-    tabulate(levels, accuracy=values).assign(trained=what, points=counts) for what, values in curves.items()
+    tabulate(levels, accuracy=values).assign(trained=what, points=counts)
+    for what, values in curves.items()
 )
-tests = {f"the step from {fewer} to {more}": own[more] - own[fewer] for fewer, more in pairwise(points)}
-tests |= {verdicts.SIMPLIFYING: own["raw"] - own["epsilon 2"], "control": own["raw"] - own[points[0]]}
+tests = {
+    f"the step from {fewer} to {more}": own[more] - own[fewer]
+    for fewer, more in pairwise(points)
+}
+tests |= {
+    verdicts.SIMPLIFYING: own["raw"] - own["epsilon 2"],
+    "control": own["raw"] - own[points[0]],
+}
 
-about = {"data": Path(data).name, "digest": digest(np.concatenate(one.strokes).tobytes() for one in raw)}
-about |= {"classes": len(words), "train": int((~test).sum()), "test": int(test.sum()), "model": "four convolutions"}
-about |= {"size": size, "epochs": epochs, "seeds": len(seeds), "scale": f"{len(raw):,} sketches, {size} px"}
-about |= {"matched": len(matched), "strokes": len(pairs), "differ": len(differ), "ties": ties}
-extra = {"tests": differences(tests), "agreement": pd.DataFrame(agreement).reset_index(names="Method")}
+about = {
+    "data": Path(data).name,
+    "digest": digest(np.concatenate(one.strokes).tobytes() for one in raw),
+}
+about |= {
+    "classes": len(words),
+    "train": int((~test).sum()),
+    "test": int(test.sum()),
+    "model": "four convolutions",
+}
+about |= {
+    "size": size,
+    "epochs": epochs,
+    "seeds": len(seeds),
+    "scale": f"{len(raw):,} sketches, {size} px",
+}
+about |= {
+    "matched": len(matched),
+    "strokes": len(pairs),
+    "differ": len(differ),
+    "ties": ties,
+}
+extra = {
+    "tests": differences(tests),
+    "agreement": pd.DataFrame(agreement).reset_index(names="Method"),
+}
 run = Run("strokes", rows, summary, about, extra=extra)
 run.save()
 

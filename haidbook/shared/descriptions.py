@@ -1,5 +1,7 @@
 """A run's setup in words, from its provenance and its rows."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from haidlib.study.provenance import Provenance
@@ -73,5 +75,5 @@ def data_caption(source: Run | str) -> str:
 
 
 def _titles(provenance: Provenance) -> str:
-    titles = dict.fromkeys(one.title for one in (provenance, *provenance.parts.values()))
-    return " and ".join(titles) + ("" if provenance.is_real else " (demo data)")
+    parts = [replace(provenance, parts={}), *provenance.parts.values()]
+    return " and ".join(dict.fromkeys(one.title if one.is_real else f"the demo set “{one.data}”" for one in parts))

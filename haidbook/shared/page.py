@@ -2,6 +2,7 @@
 
 import os
 from html import escape
+from typing import Any
 
 import pandas as pd
 from IPython.display import HTML, display
@@ -25,7 +26,8 @@ class Page:
 
     def __init__(self, chapter: Chapter) -> None:
         plots.use_theme()
-        self.chapter, self.run = chapter, None
+        self.chapter = chapter
+        self.run: Run | None = None
         self._answer = display(HTML("<p>The answer will appear here when the run has ended.</p>"), display_id=True)
 
     def publish(self, run: Run) -> Run:
@@ -37,7 +39,7 @@ class Page:
         run.save()
         return self.show(run)
 
-    def show(self, run: Run | None) -> Run:
+    def show(self, run: Run | None) -> Any:
         """Choose the run to show, as `publish` does, but save nothing. `run` is None if the notebook has made none."""
         record = self.chapter.recorded() if run is None or (os.environ.get(SHOW_RECORD) and not run.is_real) else None
         self.run = shown = record or run
