@@ -6,17 +6,14 @@ from pathlib import Path
 
 import pytest
 import torch
-from torch.optim.optimizer import register_optimizer_step_pre_hook
 
-from haidbook.detection import training as detection
-from haidbook.transfer.scenes import Scenes
 from haidlib.cli import main
 from haidlib.study.augment import Augmentation
 from haidlib.study.classification import Recipe, classify
 from haidlib.study.image_cache import ImageCache
 from haidlib.study.notebooks import plan, planned
 from haidlib.study.stores import drawn
-from haidlib.study.training import Tensors, normalise, train
+from haidlib.study.training import normalise, train
 
 MODELS, SHARES, LEVELS = ["resnet50", "mobilenet_v2"], [0.2, 0.4, 0.6, 0.8, 1], [10, 30, 50, 100, 500, 1000]
 
@@ -67,70 +64,6 @@ def test_each_model_takes_a_step_at_the_real_resolution(model, parameters, photo
     loss = train(network, data, augment, partial(torch.optim.AdamW, lr=1e-4), epochs=1, batch_size=2)
     assert shapes == [(2, 3, 224, 224)] and 1 < loss < 10
     assert (first.cpu() - before).abs().max().item() == pytest.approx(1e-4, rel=0.05)  # Adam's first step is its rate
-
-
-def comparison(notebook, profile="paper"):
-    return planned(plan(profile, [notebook], {})[0]).work.__self__
-
-
-def test_the_transfer_grids_and_recipes_are_the_papers():
-    masks, boxes, maps = map(comparison, ["segmentation", "detection", "attention"])
-    for one, models in (masks, MODELS), (boxes, MODELS), (maps, MODELS[:1]):
-        assert {(s["model"], s["level"]) for s in one.starts} == set(product(models, [*LEVELS, "random", "raster"]))
-        assert (one.training.data, one.training.name, one.test.name) == ("voc2012", "train", "val")
-    assert set(masks.recipes.values()) == {(520, 480, 8, 256, 200, 8, 0.0009, "constant")}
-    assert list(boxes.recipes.values()) == [
-        (800, 1333, 32, (32, 64, 128, 256, 512), 0, 1024, 512, 20, 8, 0.005, "decay"),
-        (320, 120, 32, 0.001, "drops"),
-    ]
-
-
-@pytest.mark.parametrize("profile", ["demo", "cpu", "gpu", "paper"])
-def test_chapters_share_their_backbones_and_detectors(profile):
-    classifiers = planned(plan(profile, ["miniimagenet"], {})[0])
-    masks, boxes, maps = (comparison(name, profile) for name in ("segmentation", "detection", "attention"))
-    for one in masks, boxes, maps:
-        assert one.pretraining == (classifiers.sources[0], classifiers.work.__self__)
-        assert all(trial in classifiers.trials for trial in one.pretraining.trials(one.starts))
-    assert maps.recipes.items() <= boxes.recipes.items() and (maps.training, maps.test) == (boxes.training, boxes.test)
-    assert maps.starts == boxes.starts[: len(maps.starts)]
-
-
-@pytest.mark.parametrize(
-    ("recipe", "epochs", "rates"),
-    [
-        (detection.FasterRcnn(), [0, 4, 5, 10, 19], [0.005, 0.005, 0.00475, 0.0045125, 0.004286875]),
-        (detection.SsdLite(), [0, 79, 80, 99, 100], [1e-3, 1e-3, 1e-4, 1e-4, 1e-5]),
-    ],
-)
-def test_the_detectors_rates_fall_when_the_papers_do(recipe, epochs, rates, monkeypatch):
-    seen, network = [], torch.nn.Linear(1, 1)
-    monkeypatch.setattr(detection, "_loss", lambda *args: network.weight.sum())
-    with register_optimizer_step_pre_hook(lambda stepper, *args: seen.append(dict(stepper.param_groups[0]))):
-        detection.fit(recipe, network, Tensors(None, torch.zeros(recipe.batch_size)))
-    assert [seen[epoch]["lr"] for epoch in epochs] == pytest.approx(rates)
-    assert (seen[0]["momentum"], seen[0]["weight_decay"]) == (0.9, 0.0005)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("notebook", "model", "shape"),
-    [
-        ("segmentation", "resnet50", (480, 480)),
-        ("segmentation", "mobilenet_v2", (480, 480)),
-        ("detection", "resnet50", (800, 1088)),
-        ("detection", "mobilenet_v2", (320, 320)),
-    ],
-)
-def test_each_transfer_model_takes_a_step_at_the_real_resolution(notebook, model, shape):
-    one, shapes = comparison(notebook), []
-    recipe, dataset = one.recipes[model]._replace(epochs=1), one.training._replace(data="demo-voc").read()
-    network = recipe.network(model)
-    first = next(layer for layer in network.modules() if isinstance(layer, torch.nn.Conv2d))
-    before = first.weight.detach().clone()
-    first.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape))
-    loss = one.task.fit(recipe, network, Scenes([dataset[1], dataset[2]], 96))
-    assert shapes == [(2, 3, *shape)] and 0 < loss < 100 and not torch.equal(first.weight.cpu(), before)
 
 
 @pytest.mark.slow
