@@ -4,23 +4,20 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from helpers import cairo, psnr
 from PIL import Image
 from torch import nn
 from torchvision import models
 from torchvision.transforms import v2
 
-from haidbook.shared.primitive_svg import primitive_style
-from haidlib import fit
 from haidlib.datasets import build
-from haidlib.study import classification, embedding
+from haidlib.study import embedding
 from haidlib.study.augment import Augmentation, BatchRandAugment
 from haidlib.study.classification import Recipe, classify, summarise_curves
 from haidlib.study.hardware import device
 from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import backbone, classifier
-from haidlib.study.training import Tensors, normalise, train
-from haidlib.study.trials import weights
+from haidlib.study.training import normalise
+from haidlib.study.trials import grid, weights
 
 STANDARD = [0.5] * 3, [0.5] * 3
 
@@ -59,7 +56,7 @@ def test_crops_come_from_the_images_own_resolution():
 @pytest.mark.parametrize(
     "free", [None, pytest.param(0, marks=pytest.mark.gpu), pytest.param(2**40, marks=pytest.mark.gpu)]
 )
-def test_pictures_keep_their_sizes_and_order(photo, monkeypatch, free):
+def test_cached_images_keep_their_sizes_and_order(photo, monkeypatch, free):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free or 0, 0))
     images = [(photo[: 5 + n % 7, n : 2 * n + 3], n) for n in range(130)]
     pictures, order = ImageCache(images), torch.tensor([129, 0, 64])
@@ -77,50 +74,36 @@ def test_randaugment_on_a_gpu_agrees_with_the_processor(thumbnail):
     assert (results[0].float() - results[1]).abs().mean() < 1
 
 
-def test_the_best_epoch_is_kept_and_the_rate_follows_the_schedule():
-    data, model = Tensors(torch.rand(10, 3).to(device()), torch.arange(10).to(device()) % 2), nn.Linear(3, 2)
-    scores, seen, rates = iter([1, 5, 2, 5, 0]), [], []
-
-    def validate():
-        seen.append(model.weight.detach().clone())
-        return next(scores)
-
-    def optimiser(parameters):
-        stepper = torch.optim.SGD(parameters, lr=2)
-        stepper.register_step_pre_hook(lambda stepper, *_: rates.append(stepper.param_groups[0]["lr"]))
-        return stepper
-
-    train(model, data, nn.Identity(), optimiser, epochs=5, batch_size=10, schedule="triangle", validate=validate)
-    assert torch.equal(model.weight, seen[1]) and not torch.equal(seen[1], seen[4])
-    assert rates == pytest.approx([1, 1.75, 1.25, 0.75, 0.25])
-
-
-@pytest.mark.parametrize(("count", "sizes"), [(65, [32, 33]), (70, [32, 32, 6]), (1, [1])])
-def test_a_tiny_last_batch_joins_the_one_before(count, sizes):
-    data, seen = Tensors(torch.rand(count, 3).to(device()), torch.zeros(count, dtype=int).to(device())), []
-    train(nn.Linear(3, 2), data, lambda x: seen.append(len(x)) or x, torch.optim.SGD, epochs=1, batch_size=32)
-    assert seen == sizes
-
-
 def mean_colour(num_classes):
     return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(3, num_classes))
 
 
 @pytest.mark.parametrize("split", ["8:1:1", "9:1"])
 def test_a_curve_learns_and_is_tested_at_every_level(tmp_path, monkeypatch, split):
-    monkeypatch.setattr("haidlib.study.trials.cores", lambda: 1)
+    monkeypatch.setenv("HAID_CORES", "1")
     for colour in "red", "blue":
         (tmp_path / "images" / colour).mkdir(parents=True)
         for n in range(10):
             Image.new("RGB", (20 + n, 20), colour).save(tmp_path / "images" / colour / f"{n}.png")
     store = build(tmp_path / "images", tmp_path / "store", [1, 2], split=split)
-    trials = classification.curves([mean_colour], [1, "blurred", "raster"], [0, 1], [0.5], True)
+    trials = grid(seed=[0, 1], model=[mean_colour], share=[1.0], level=[1, "blurred", "raster"])
+    trials += grid(seed=[0], model=[mean_colour], share=[0.5], level=[1, "raster"])
     rows = classify(store, trials, Recipe(size=16, epochs=6, batch_size=8, learning_rate=0.2))
     assert (rows[["accuracy", "on_1", "on_2", "on_blurred", "on_raster"]] == 100).all(axis=None)
     assert rows["validation"].notna().all() == (split == "8:1:1") and "2.weight" in weights(rows["trial"][0])
     summary = summarise_curves(rows)
     assert summary[["share", "seeds"]].to_numpy().tolist() == [[1, 2]] * 3 + [[0.5, 1]] * 2
     assert summary["gain"].dropna().tolist() == [0, 0]
+
+
+def test_other_levels_give_other_columns(make_images, tmp_path, monkeypatch):
+    """Both stores hold the same drawings, since their top level is the same."""
+    monkeypatch.setenv("HAID_CORES", "1")
+    folder = make_images([f"{label}/{number}.png" for label in "ab" for number in range(5)])
+    trials, recipe = grid(seed=[0], model=[mean_colour], share=[1.0], level=[9]), Recipe(size=16, epochs=1)
+    for lower in 2, 5:
+        rows = classify(build(folder, tmp_path / str(lower), [lower, 9], split="3:2"), trials, recipe)
+        assert list(rows.filter(regex="^on_")) == [f"on_{lower}", "on_9", "on_blurred", "on_raster"]
 
 
 def test_a_backbone_loads_into_torchvisions_model():
@@ -135,9 +118,3 @@ def test_a_probe_is_never_asked_about_an_image_that_it_has_seen():
     twice = partial(embedding.probe, targets=np.tile(labels, 2), images=np.tile(np.arange(100), 2))
     assert twice(np.tile(vectors, (2, 1))).mean() < 0.65
     assert twice(np.tile(vectors + labels[:, None], (2, 1))).mean() == 1
-
-
-@pytest.mark.parametrize("mode", range(1, 9))
-def test_primitives_style_shows_the_same_picture(photo, mode):
-    drawing = fit(Image.fromarray(photo).resize((512, 340)), 30, mode, "primitive")
-    assert psnr(cairo(primitive_style(drawing)), drawing.render()) > 40

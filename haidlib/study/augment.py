@@ -12,13 +12,14 @@ from torchvision.transforms.v2 import functional
 from .training import Transform
 
 
-def operations(height: int, width: int, magnitude: float) -> list[tuple[Transform, Transform]]:
-    """Return RandAugment's fourteen operations as torchvision scales them, at a magnitude from 0 to 1.
+def operations(height: int, width: int, magnitude: int) -> list[tuple[Transform, Transform]]:
+    """Return RandAugment's fourteen operations as torchvision scales them, at a magnitude from 0 to 30.
 
     Each is a pair for its two directions. An operation without a direction is there twice.
     """
     affine = partial(functional.affine, angle=0.0, translate=[0, 0], scale=1.0, shear=[0.0, 0.0])
-    shear, shift, change = math.degrees(math.atan(0.3 * magnitude)), 150 / 331 * magnitude, 0.9 * magnitude
+    share, change = magnitude / 30, torch.linspace(0, 0.9, 31)[magnitude].item()  # in float32, as in torchvision
+    shear, shift = math.degrees(math.atan(0.3 * share)), 150 / 331 * share
 
     def both(operation: Callable[[int], Transform]) -> tuple[Transform, Transform]:
         return operation(1), operation(-1)
@@ -29,13 +30,13 @@ def operations(height: int, width: int, magnitude: float) -> list[tuple[Transfor
         both(lambda sign: partial(affine, shear=[0.0, sign * shear], center=[0, 0])),
         both(lambda sign: partial(affine, translate=[sign * int(shift * width), 0])),
         both(lambda sign: partial(affine, translate=[0, sign * int(shift * height)])),
-        both(lambda sign: partial(functional.rotate, angle=sign * 30 * magnitude)),
+        both(lambda sign: partial(functional.rotate, angle=sign * 30 * share)),
         both(lambda sign: partial(functional.adjust_brightness, brightness_factor=1 + sign * change)),
         both(lambda sign: partial(functional.adjust_saturation, saturation_factor=1 + sign * change)),
         both(lambda sign: partial(functional.adjust_contrast, contrast_factor=1 + sign * change)),
         both(lambda sign: partial(functional.adjust_sharpness, sharpness_factor=1 + sign * change)),
-        both(lambda _: partial(functional.posterize, bits=round(8 - 4 * magnitude))),
-        both(lambda _: partial(functional.solarize, threshold=255 * (1 - magnitude))),
+        both(lambda _: partial(functional.posterize, bits=round(8 - 4 * share))),
+        both(lambda _: partial(functional.solarize, threshold=255 * (1 - share))),
         both(lambda _: functional.autocontrast),
         both(lambda _: functional.equalize),
     ]
@@ -48,7 +49,7 @@ class BatchRandAugment:
         self.num_ops, self.magnitude = num_ops, magnitude
 
     def __call__(self, images: torch.Tensor) -> torch.Tensor:
-        choices = list(chain.from_iterable(operations(images.shape[2], images.shape[3], self.magnitude / 30)))
+        choices = list(chain.from_iterable(operations(images.shape[2], images.shape[3], self.magnitude)))
         for _ in range(self.num_ops):  # the images that get the same operation go through it together
             chosen, order = torch.randint(len(choices), [len(images)]).sort(stable=True)
             order = order.to(images.device, non_blocking=True)

@@ -71,7 +71,7 @@ def as_data(data: Any) -> Any:
     if isinstance(data, tuple | list) and len(data) == 2 and all(hasattr(part, "shape") for part in data):
         if len(data[0]) != len(data[1]):
             raise ValueError(f"there are {len(data[0]):,} inputs, but {len(data[1]):,} labels")
-        return _on_device(*data)
+        data = _on_device(*data)
     if not len(data):
         raise ValueError("there is no data to train on")
     return data

@@ -42,6 +42,7 @@ class Recipe(NamedTuple):
         standardise: a function from a uint8 batch to what the network takes.
 
     Example:
+        >>> from haidlib.study.classification import Recipe
         >>> Recipe(size=64, epochs=15, learning_rate=0.003, schedule="triangle").batch_size
         256
     """
@@ -165,6 +166,7 @@ def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) 
         column gives the backbone to `weights`, and the arrays `predicted` and `correct` to `predictions`.
 
     Example:
+        >>> from haidlib.study.classification import Recipe, classify
         >>> from haidlib.study.stores import drawn
         >>> from haidlib.study.trials import grid
         >>> trials = grid(model=["resnet10"], level=[10], share=[1.0], seed=[0])
@@ -207,6 +209,7 @@ def summarise_curves(rows: pd.DataFrame) -> pd.DataFrame:
         trained on a smaller share, its rows for all the data have the `gain` over the smallest.
 
     Example:
+        >>> from haidlib.study.classification import Recipe, classify, summarise_curves
         >>> from haidlib.study.stores import drawn
         >>> from haidlib.study.trials import grid
         >>> trials = grid(model=["resnet10"], level=[10], share=[1.0], seed=[0])

@@ -41,6 +41,10 @@ class Plan(NamedTuple):
         needs: functions that each describe some other data, or raise an error if that is not ready.
 
     Example:
+        >>> from functools import partial
+        >>> from haidlib.study.classification import Recipe
+        >>> from haidlib.study.costs import Plan, classifier_work
+        >>> from haidlib.study.stores import Source
         >>> trials = [{"model": "resnet10", "level": 10}]
         >>> plan = Plan([Source("demo-photos", [10])], trials, partial(classifier_work, Recipe(size=64, epochs=5)))
         >>> plan.work(trials[0]).passes

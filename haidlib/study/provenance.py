@@ -32,6 +32,7 @@ class Provenance:
         parts: the provenance of each part of the run that has other data, such as its pretraining.
 
     Example:
+        >>> from haidlib.study.provenance import Provenance
         >>> Provenance("cifar10", images={"train": 50_000}, settings={"epochs": 10}).to_dict()
         {'data': 'cifar10', 'train': 50000, 'epochs': 10}
     """
@@ -48,7 +49,17 @@ class Provenance:
 
     @classmethod
     def of(cls, data: str, store: Store, parts: Mapping[str, "Provenance"] = {}, **settings: Any) -> "Provenance":
-        """Describe the store that was drawn from a notebook's parameter `data`."""
+        """Describe a run on a store.
+
+        Args:
+            data: the name of the data set or the folder that the store was drawn from.
+            store: its drawings.
+            parts: the provenance of the run's other parts, by name.
+            **settings: the run's other parameters.
+
+        Returns:
+            The provenance, with the store's facts filled in.
+        """
         side = round(median(min(store.drawing(row, 0).size) for row in store.rows(None).tolist()))
         images = {split: len(store.rows(split)) for split in SPLITS if split in store.splits}
         facts = images, len(store.classes), side, store.effort, len(store.manifest.left_out)
@@ -56,7 +67,14 @@ class Provenance:
 
     @classmethod
     def from_dict(cls, about: Mapping[str, Any]) -> "Provenance":
-        """Reverse `to_dict`. Any name that is no field is a setting."""
+        """Reverse `to_dict`.
+
+        Args:
+            about: a run's dictionary. Any name in it that is no field is a setting.
+
+        Returns:
+            The provenance.
+        """
         settings = dict(about)
         facts = {name: settings.pop(name) for name in _FACTS if name in settings}
         images = {split: settings.pop(split) for split in SPLITS if type(settings.get(split)) is int}
@@ -64,7 +82,11 @@ class Provenance:
         return cls(**facts, images=images, settings=settings, parts={n: cls.from_dict(p) for n, p in parts.items()})
 
     def to_dict(self) -> dict[str, Any]:
-        """Return it as the one dictionary that a run's JSON file holds."""
+        """Flatten the fields and the settings.
+
+        Returns:
+            The dictionary that a run's JSON file holds.
+        """
         if taken := set(self.settings) & {*_FACTS, *self.images}:
             raise ValueError(f"the setting {min(taken)!r} has the name of a fact of the data; rename it")
         facts = {name: value for name in _FACTS if (value := getattr(self, name)) not in ("", None)}

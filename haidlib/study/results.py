@@ -38,6 +38,7 @@ class Run:
 
     Example:
         >>> import pandas as pd
+        >>> from haidlib.study.results import Run
         >>> rows = pd.DataFrame({"level": [10, "raster"], "accuracy": [40.0, 55.0]})
         >>> run = Run("mine", rows, rows, {"data": "photos", "epochs": 3})
         >>> run.save()
@@ -131,6 +132,7 @@ def recorded(notebook: str) -> Run | None:
         The run that is on record under `paper`, else `gpu`, else `cpu`, else any other profile; or None.
 
     Example:
+        >>> from haidlib.study.results import recorded
         >>> recorded("no such notebook") is None
         True
     """

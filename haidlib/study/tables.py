@@ -1,5 +1,6 @@
 """Data frames as CSV files, which are read back with the types that their columns had."""
 
+import csv
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,7 +38,9 @@ def read_csv(path: Path, types: Mapping[str, str] | None = None) -> pd.DataFrame
     """
     try:
         heading = path.read_text("utf-8-sig").partition("\n")[0]
-        cells = pd.read_csv(path, sep=max(",;\t", key=heading.count), dtype=str, keep_default_na=False)
+        is_as_written = types is not None and len(next(csv.reader([heading]))) == len(types)
+        separator = "," if is_as_written else max(",;\t", key=heading.count)
+        cells = pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False)
         cells = cells[(cells != "").any(axis=1)].reset_index(drop=True).map(unescaped).rename(columns=unescaped)
         return pd.DataFrame(
             {name: _typed(column, (types or {}).get(name) or _likely_type(column)) for name, column in cells.items()}

@@ -112,6 +112,7 @@ def train(
         >>> from torchvision.transforms import v2
         >>> from haidlib.datasets import HAID
         >>> from haidlib.study.stores import drawn
+        >>> from haidlib.study.training import train
         >>> images = HAID(drawn("demo-photos", [10]), level=10, transform=v2.Resize((8, 8)))
         >>> model = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(3 * 8 * 8, len(images.classes)))
         >>> train(model, images, None, partial(torch.optim.Adam, lr=0.01), epochs=10, batch_size=32) < 2
