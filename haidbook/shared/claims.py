@@ -41,7 +41,7 @@ class Claim(NamedTuple):
     rule: Callable[[Run], Verdict]
     rule_wording: str  # when it holds and fails, in sentences
     paper: str = ""  # the paper's result, if the claim is the paper's
-    by: str = ""  # a column of the summary, such as "model": the claim is judged for each of its values
+    by: str = ""  # a column of one of its tables, such as "model": the claim is judged for each of its values
     digits: int = 1
     scale: Callable[[Run], str] | None = None  # in place of the chapter's, if the claim rests on part of the run
 
@@ -79,7 +79,8 @@ def _verdicts(claim: Claim, run: Run | None) -> Iterator[tuple[str, Verdict]]:
     if run is None:
         yield "", Verdict("not run", note="No run on real data is on record.")
         return
-    for condition in run.summary[claim.by].unique() if claim.by else [""]:
+    tables = [table for table in (run.summary, *run.extra.values()) if claim.by in table]
+    for condition in tables[0][claim.by].unique() if claim.by else [""]:
         verdict = claim.rule(_narrowed(run, claim.by, condition))  # on demo data too, which proves that the rule runs
         yield str(condition), verdict if run.is_real else Verdict("not run", note="Demo data supports no claim.")
 
