@@ -1,6 +1,7 @@
 """Tables and text that look alike in every chapter. Each table names the data behind it."""
 
 import base64
+import inspect
 from collections.abc import Callable, Mapping
 from html import escape
 
@@ -26,6 +27,12 @@ def show_text(text: str) -> None:
 def show_markdown(text: str) -> None:
     """Show Markdown of our own. Names that come from a user belong in `show_text`."""
     display(Markdown(text))
+
+
+def show_source(*functions: Callable) -> None:
+    """Show the source of functions that belong to a chapter's method, but that other chapters import too."""
+    source = "\n\n".join(map(inspect.getsource, functions))
+    show_markdown(f"```python\n{source}```")
 
 
 def show_download(page: str, name: str, words: str) -> None:
