@@ -46,7 +46,7 @@ def tensors(store):
         (lambda store: HAID(store, 2), None),
         (lambda store: HAID(store, 2), normalise([0, 0, 0], [1, 1, 1])),
         (lambda store: HAID(store, 2), Augmentation(8, normalise([0, 0, 0], [1, 1, 1]))),
-        (lambda store: HAID(store, "raster", transform=TO_FLOAT), normalise([0, 0, 0], [1, 1, 1])),
+        (lambda store: HAID(store, "raster", transform=TO_FLOAT), v2.Normalize([0, 0, 0], [1, 1, 1])),
         (lambda store: DataLoader(HAID(store, 2, transform=TO_FLOAT), batch_size=4, shuffle=True), nn.Identity()),
         (tensors, None),
         (lambda store: tuple(part.numpy() for part in tensors(store)), None),

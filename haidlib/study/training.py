@@ -32,15 +32,13 @@ class DivergenceError(ValueError):
 
 
 def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
-    """Return a transform from a batch of uint8 images to standardised floats. Both arguments are from 0 to 1."""
+    """Return a transform that standardises a batch with values from 0 to 255. Both arguments are from 0 to 1."""
     return partial(_standardised, tuple(mean), tuple(deviation))
 
 
 def _standardised(mean: tuple[float, ...], deviation: tuple[float, ...], images: torch.Tensor) -> torch.Tensor:
     if isinstance(images, list):
         raise ValueError("the images differ in size; resize them with the data set's transform")
-    if images.is_floating_point():  # as torchvision's `ToTensor` makes them, from 0 to 1
-        images = 255 * images
     return (images - _by_channel(mean, images.device)) / _by_channel(deviation, images.device)
 
 
