@@ -48,7 +48,7 @@ class Claim(NamedTuple):
 
 def estimate(row: Any, measure: str, label: str, unit: str | None = None, digits: int | None = None) -> Estimate:
     """Take a measure and its interval from a row of a table that `intervals.tabulate` made."""
-    key = f"{measure}@{row['level']}" if "level" in row else measure
+    key = f"{measure}@{row['level']}".removesuffix(".0") if "level" in row else measure  # pandas may make it a float
     return Estimate(key, label, row[measure], row[f"{measure}_low"], row[f"{measure}_high"], unit, digits)
 
 

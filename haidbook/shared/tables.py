@@ -19,6 +19,11 @@ def level_name(level: Level) -> str:
     return level if isinstance(level, str) else f"{level:,.0f} shape{'' if level == 1 else 's'}"
 
 
+def span(values: pd.Series, form: str) -> str:
+    """Say the range of some numbers in a format such as ".1f", or one number if both ends read the same."""
+    return " to ".join(dict.fromkeys(format(end, form) for end in (values.min(), values.max())))
+
+
 def show_text(text: str) -> None:
     """Show a paragraph with numbers or names from a run in it. It stays plain text."""
     display(HTML(f"<p>{escape(text)}</p>"))
