@@ -9,60 +9,20 @@
 # %% [markdown]
 # # Does the trend hold on a second data set?
 #
-# The paper repeats [its main experiment](miniimagenet.ipynb) on Caltech-256, up to 100 shapes.
-#
-# **The claim** (section 4.2): accuracy again rises with the level. **Our rule**, fixed before the run: it holds if
-# the 95% interval of the top level minus the lowest lies above zero, and that of no step lies below it.
+# On [miniImageNet](miniimagenet.ipynb), the paper finds that a network learns more from drawings the more shapes they
+# have. Its section 4.2 repeats that experiment on Caltech-256, with up to 100 shapes, and finds the same.
 
 # %% tags=["remove-input"]
-from haidbook.shared import curves, plots
-from haidbook.shared import rules as claims
-from haidlib.study.results import Run, recorded
+from haidbook import caltech as chapter
+from haidbook.shared.page import Page
 
-
-def judge(summary):
-    for model, rows in summary.query("share == 1").groupby("model", sort=False):
-        plots.show_verdict(claims.rises(rows), f"For `{model}`")
-
-
-plots.use_theme()
-record = recorded("caltech")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level"}}
-if record:
-    first = (
-        claims.drawings(record.summary.query("share == 1"))
-        .groupby("model", sort=False)
-        .last()
-        .iloc[0]
-    )
-    curves.plot_curves(
-        record.summary,
-        f"From the lowest level to {first.level} shapes, accuracy gains {first['rise']:.0f} points",
-    )
-    curves.show_curves(record.summary)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# The paper gives its result as a plot only, so there are no numbers to set beside ours. Its curves rise with the
-# level. Accuracy is in percent of the test images, so large classes count for more. With one seed, the 95% intervals
-# leave out the noise of training.
+# ## Method
 #
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    curves.show_departures(record, "Caltech-256, split 9:1")
-
-# %% [markdown]
-# Caltech has no validation split, so the last epoch is tested, with the recipe that was chosen for miniImageNet. The
-# background class is left out.
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu caltech`.
+# Each network is trained from scratch and tested at one *level*. That is either the drawings' number of shapes, or
+# *raster* for the photographs. It learns from all the training images, or from a smaller *share* of each class.
 
 # %% tags=["parameters"]
 data = "demo-photos"  # "caltech256", "caltech101", any folder of classes, or a store
@@ -78,32 +38,101 @@ size = 224
 epochs = 120
 batch_size = 256
 learning_rate = 0.0001
-schedule = "constant"  # or "triangle": up for a fifth of the steps, then down to zero
+schedule = "constant"  # or "triangle": up for a fifth of the steps, then down
 compiled = False  # torch.compile
 
+# %% [markdown]
+# ### The data
+#
+# We leave out Caltech's background class, and split each other class 9:1 into training and test images. *Mode* 0 draws
+# them with [all kinds of shape](gallery.ipynb), and the `primitive` *effort* draws
+# [as well as the authors' tool](generator.ipynb). A *store* keeps the drawings.
+
 # %% tags=["plan"]
-from haidlib.study import classification
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts
+from haidlib.study.stores import Source
 
 source = Source(data, levels, mode, effort, classes)
-recipe = classification.Recipe(
-    size, epochs, batch_size, learning_rate, schedule, compiled
-)
-trials = classification.curves(
-    models, [*levels, "raster"], seeds, shares, shares_for_all
-)
-plan = Plan([source], trials, recipe.work)
+all_levels = [*levels, "raster"]
 
-# %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
+# %%
 store = source.store()
-rows = classification.classify(store, trials, recipe)
-summary = classification.summarise_curves(rows)
-run = Run(
-    "caltech", rows, summary, facts(data, store) | {"mode": mode} | recipe.settings
-)
-run.save()
 
-curves.plot_curves(summary, f"This run, on {run.about['data']}: accuracy by level")
-if run.is_real:
-    judge(summary)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Training images at each level"}}
+from haidbook.shared.pictures import show_levels
+from haidlib.datasets import HAID
+
+shown = all_levels if store.has_originals else levels
+show_levels({level: HAID(store, level) for level in shown}, "Training images", data)
+
+# %% [markdown]
+# ### The recipe and the grid
+#
+# The [models](../haidlib/study/models.py) and the recipe are those that were chosen for miniImageNet: AdamW, with the
+# paper's [`Augmentation`](../haidlib/study/augment.py). One *trial* trains one network. Only the first model on all the
+# data gets every seed.
+
+# %% tags=["plan"]
+from haidlib.datasets.splits import check_share
+from haidlib.study.classification import Recipe
+from haidlib.study.trials import grid
+
+recipe = Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
+
+for share in shares:
+    check_share(share)
+smaller = sorted(set(shares) - {1})
+on_smaller = models if shares_for_all else models[:1]
+trials = [
+    *grid(seed=seeds, model=models[:1], share=[1.0], level=all_levels),
+    *grid(seed=seeds[:1], model=on_smaller, share=smaller, level=all_levels),
+    *grid(seed=seeds[:1], model=models[1:], share=[1.0], level=all_levels),
+]
+
+# %% tags=["plan", "remove-cell"]
+from functools import partial
+
+from haidlib.study.costs import Plan, classifier_work
+
+plan = Plan([source], trials, partial(classifier_work, recipe))
+
+# %% [markdown]
+# [`classify`](../haidlib/study/classification.py) trains and tests each network. Caltech has no validation split, so
+# the last epoch is tested. The 95% intervals come from resampling test images and seeds.
+
+# %%
+from haidlib.study.classification import classify, summarise_curves
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+rows = classify(store, trials, recipe)
+provenance = Provenance.of(data, store, mode=mode, **recipe.settings)
+run = page.publish(Run("caltech", rows, summarise_curves(rows), provenance))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level and share"}}
+chapter.show_accuracy(run)
+
+# %% [markdown]
+# The paper gives its result as a plot only, so there are no numbers to set beside ours. Accuracy is in percent of the
+# test images, so large classes count for more. With one seed, the intervals leave out the noise of training.
+#
+# ## Verdict
+#
+# The rule was fixed before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

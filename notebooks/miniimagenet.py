@@ -9,88 +9,21 @@
 # %% [markdown]
 # # How many shapes does a classifier need?
 #
-# The paper's main experiment trains networks from scratch on miniImageNet, drawn at each level, and tests them on
-# drawings of the same level.
-#
-# **The claims** (section 4.2) and **our rules**, fixed before the run:
-#
-# 1. Accuracy rises with the level. This holds if the top level is clearly above the lowest, and no step is clearly
-#    down. *Clearly* means that the 95% interval of a paired difference leaves out zero.
-# 2. With all the data, 500 and 1,000 shapes reach 90% of raster accuracy. This holds if both intervals lie above 90%,
-#    and fails if one lies below. As a control, raster must clearly beat blurred raster: a network that gains nothing
-#    from detail would not miss it in a drawing either.
-# 3. More data helps at every level. This holds if all the data clearly beats the smallest share at each.
+# The paper's main experiment (section 4.2) redraws miniImageNet's photographs with 10 to 1,000 shapes. It trains
+# networks from scratch on the drawings, and asks how close they come to a network that learns from the photographs.
 
 # %% tags=["remove-input"]
-from haidbook.shared import curves, plots
-from haidbook.shared import rules as claims
-from haidlib.study import published
-from haidlib.study.results import Run, recorded
+from haidbook import miniimagenet as chapter
+from haidbook.shared.page import Page
 
-
-def judge(summary):
-    for model, rows in summary.query("share == 1").groupby("model", sort=False):
-        plots.show_verdict(claims.rises(rows), f"**Claim 1.** For `{model}`")
-        plots.show_verdict(claims.near_parity(rows), f"**Claim 2.** For `{model}`")
-        plots.show_verdict(
-            claims.more_data_helps(rows), f"**Claim 3.** For `{model}`"
-        )
-
-
-plots.use_theme()
-record = recorded("miniimagenet")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level and share, beside the paper's"}}
-if record:
-    first = (
-        claims.drawings(record.summary.query("share == 1"))
-        .groupby("model", sort=False)
-        .last()
-        .iloc[0]
-    )
-    title = (
-        f"At {first.level:,} shapes, {first.name} gets {first.accuracy:.0f}% right"
-    )
-    title += f": {first.ratio:.0f}% of its raster accuracy" if first.ratio > 0 else ""
-    curves.plot_curves(record.summary, title, published.MINIIMAGENET)
-    curves.show_curves(record.summary, published.MINIIMAGENET)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# Accuracy is in percent, with 95% intervals from resampling test images and seeds. Where there is one seed, the
-# interval leaves out the noise of training. The paper's numbers are for its own networks and 100 classes, so compare
-# the shapes of the curves, and not their heights. Every share gets the same epochs, as in the paper, so a smaller one
-# also gets fewer steps. With a short schedule, that is part of what more data gains.
+# ## Method
 #
-# ## Beyond the paper: training at one level, testing at another
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by training level and test level"}}
-if record:
-    matrix = curves.matrix(record.rows)
-    other, last = matrix.index[matrix.index != "blurred"][-2:]
-    found = f"{matrix.loc[other, last]:.0f}% right if trained on {plots.level_name(other)}"
-    title = f"Tested on {plots.level_name(last)}, it gets {matrix.loc[last, last]:.0f}% right if trained on the same,"
-    curves.plot_matrix(record.rows, f"{title}\nand {found}")
-
-# %% [markdown]
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    curves.show_departures(
-        record, "48,000 train, 6,000 val, 6,000 test, of 100 classes"
-    )
-
-# %% [markdown]
-# Small images lack much of the fine detail that the paper is about, so a small gap to raster on them is weaker
-# evidence than the paper's. The small networks and their schedule were chosen on raster validation images alone
-# ([how](../docs/benchmarks.md#the-short-schedule)).
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu miniimagenet`, or on your own images with `-p data FOLDER`.
+# We train a network on drawings at each *level*, which is their number of shapes, and test it on drawings of the same
+# level. We do the same with the photographs, which we call the level *raster*. To see what more data brings, we also
+# train on a smaller *share* of each class.
 
 # %% tags=["parameters"]
 data = "demo-photos"  # "miniimagenet", any folder of classes, or a store
@@ -106,59 +39,134 @@ size = 224
 epochs = 120
 batch_size = 256
 learning_rate = 0.0001
-schedule = "constant"  # or "triangle": up for a fifth of the steps, then down to zero
+schedule = "constant"  # or "triangle": up for a fifth of the steps, then down
 compiled = False  # torch.compile
 
 # %% [markdown]
-# A model is a name from `haidlib.study.models`, or your own function of `num_classes`. `Recipe(augmentation=...)`
-# takes your own augmentation. The paper's gives each image its own crop, flip, RandAugment and erasing.
+# ### The data
+#
+# Each image is drawn once and kept in a *store*, and a lower level is the first shapes of that drawing. *Mode* 0 mixes
+# [all kinds of shape](gallery.ipynb), and the `primitive` *effort* draws
+# [as well as the authors' tool](generator.ipynb). As a control, the level *blurred* shows what fine detail is worth to
+# a network. It blurs each photograph with a Gaussian whose standard deviation is 2% of the shorter side.
 
 # %% tags=["plan"]
-from haidlib.study import classification
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts
+from haidlib.study.stores import Source
 
 source = Source(data, levels, mode, effort, classes)
-recipe = classification.Recipe(
-    size, epochs, batch_size, learning_rate, schedule, compiled
-)
-trials = classification.curves(
-    models, [*levels, "blurred", "raster"], seeds, shares, shares_for_all
-)
-plan = Plan([source], trials, recipe.work)
+all_levels = [*levels, "blurred", "raster"]
 
-# %% [markdown]
-# The control blurs each photograph with a Gaussian whose deviation is 2% of its shorter side.
+# %%
+from haidlib.study.classification import images_at
 
-# %% mystnb={"image": {"alt": "Training images at each level, blurred and as they are"}}
 store = source.store()
-shown = [*levels, *(["blurred", "raster"] if store.has_originals else [])]
-sets = [classification.images_at(store, level, "train") for level in shown]
-examples = {
-    store.classes[sets[0].targets[n]]: [images[n][0] for images in sets]
-    for n in (0, len(sets[0]) // 4)
-}
-plots.show_pictures(
-    examples,
-    [plots.level_name(level) for level in shown],
-    "What the networks learn from",
-)
+available = all_levels if store.has_originals else levels
+training_images = {level: images_at(store, level, "train") for level in available}
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Training images at each level, blurred and as they are"}}
+from haidbook.shared.pictures import show_levels
+
+show_levels(training_images, "What the networks learn from", data)
 
 # %% [markdown]
-# Each trial tests the epoch with the best validation accuracy, at every level, and keeps its backbone.
+# ### The models and the recipe
+#
+# A model is a name from [`haidlib.study.models`](../haidlib/study/models.py), or
+# [your own function](../docs/extend.md) of `num_classes`. The paper's are torchvision's ResNet-50 and MobileNetV2. For
+# runs without a GPU there are two small ones: `resnet10` has one block in each stage, and `mobilenet_v2_short` has
+# five blocks in all, both at half the usual width.
+#
+# The recipe trains with AdamW. The paper's [`Augmentation`](../haidlib/study/augment.py) gives each image its own
+# random crop, flip, RandAugment and erasing, and treats drawings and photographs alike. `Recipe` also takes your own
+# `augmentation` and `optimiser`.
 
-# %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
-rows = classification.classify(store, trials, recipe)
-summary = classification.summarise_curves(rows)
-run = Run(
-    "miniimagenet",
-    rows,
-    summary,
-    facts(data, store) | {"mode": mode} | recipe.settings,
+# %% tags=["plan"]
+from haidlib.study.classification import Recipe
+
+recipe = Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
+
+# %% [markdown]
+# ### The grid
+#
+# One *trial* trains one network. On all the data, the first model gets every seed. All other trials take the first
+# seed, and the smaller shares leave out the blurred control.
+
+# %% tags=["plan"]
+from haidlib.datasets.splits import check_share
+from haidlib.study.trials import grid
+
+for share in shares:
+    check_share(share)
+trials = grid(seed=seeds, model=models[:1], share=[1.0], level=all_levels)
+trials += grid(
+    seed=seeds[:1],
+    model=models if shares_for_all else models[:1],
+    share=sorted(set(shares) - {1}),
+    level=[*levels, "raster"],
 )
-run.save()
+trials += grid(seed=seeds[:1], model=models[1:], share=[1.0], level=all_levels)
 
-curves.plot_curves(summary, f"This run, on {run.about['data']}: accuracy by level")
-curves.plot_matrix(rows, "This run: accuracy by training level and test level")
-if run.is_real:
-    judge(summary)
+# %% tags=["plan", "remove-cell"]
+from functools import partial
+
+from haidlib.study.costs import Plan, classifier_work
+
+plan = Plan([source], trials, partial(classifier_work, recipe))
+
+# %% [markdown]
+# [`classify`](../haidlib/study/classification.py) runs each trial that has not run before. It takes the epoch with the
+# best validation accuracy, tests it at every level, and keeps its backbone for
+# [segmentation](segmentation.ipynb) and [detection](detection.ipynb). The 95% intervals come from resampling test
+# images and seeds.
+
+# %%
+from haidlib.study.classification import classify, summarise_curves
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+rows = classify(store, trials, recipe)
+provenance = Provenance.of(data, store, mode=mode, **recipe.settings)
+run = page.publish(Run("miniimagenet", rows, summarise_curves(rows), provenance))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level and share, beside the paper's"}}
+chapter.show_accuracy(run)
+
+# %% [markdown]
+# The dashed line is the paper's result on all its data: MobileNetV2's beside a MobileNet, and otherwise ResNet-50's.
+# The paper's numbers are for its own networks and 100 classes, so compare the shapes of the curves, and not their
+# heights. Where there is one seed, the interval leaves out the noise of training. Every share gets the same epochs, as
+# in the paper, so a smaller one also gets fewer steps. With a short schedule, that is part of what more data gains.
+#
+# ### Beyond the paper: training at one level, testing at another
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Heat map of accuracy by training level and test level"}}
+chapter.show_accuracy_matrix(run)
+
+# %% [markdown]
+# Each cell is the first model's accuracy on all the data, as a mean over its seeds.
+#
+# ## Verdicts
+#
+# The rules were fixed before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# Our recorded run has small images, which lack much of the fine detail that the paper is about. A small gap to the
+# photographs is therefore weaker evidence than the paper's. Its small networks and their schedule were chosen on
+# validation photographs alone ([how](../docs/benchmarks.md#the-short-schedule)).
+#
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

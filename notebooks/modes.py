@@ -9,79 +9,21 @@
 # %% [markdown]
 # # Are triangles enough?
 #
-# Mode 0 mixes eight kinds of shape, and mode 1 has only triangles. The paper trains on both.
-#
-# **The claim** (section S2.2): triangles alone cost little accuracy, and give smaller files. **Our rule**, fixed
-# before the run: it holds if the 95% interval of the cost, as a mean over the levels, lies below 3 points, and the
-# files are clearly smaller at every level. As a control, the run must tell its top level from its lowest.
+# A drawing's *mode* says which kinds of shape it may use. Mode 0 mixes eight kinds, and mode 1 has only triangles. The
+# paper trains on miniImageNet in both, and its section S2.2 says that triangles alone cost little accuracy and give
+# smaller files.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
+from haidbook import modes as chapter
+from haidbook.shared.page import Page
 
-from haidbook.shared import curves, plots
-from haidbook.shared import rules as claims
-from haidlib.study.results import Run, recorded
-
-
-def judge(summary):
-    for model, rows in summary.groupby("model", sort=False):
-        plots.show_verdict(claims.triangles_cost_little(rows), f"For `{model}`")
-
-
-def show(summary):
-    for model, rows in summary.groupby("model", sort=False):
-        names = {"mixed": "all shapes (mode 0)", "triangles": "triangles (mode 1)"}
-        tables = {
-            title: claims.drawings(rows).rename(
-                columns=lambda column, name=name: column.replace(name, "accuracy")
-            )
-            for name, title in names.items()
-        }
-        cost = rows.set_index("level").loc["mean", "cost"]
-        title = f"For {model}, triangles alone cost {cost:.1f} points on average"
-        plots.plot_levels(
-            tables, "accuracy", "Test accuracy (%), with 95% intervals", title
-        )
-        plt.show()
-        names |= {
-            "cost": "cost (points)",
-            "bytes": "triangles' files (% of mode 0's)",
-        }
-        plots.show_by_level(
-            {
-                title.capitalize(): plots.cells(rows, name)
-                for name, title in names.items()
-            }
-        )
-
-
-plots.use_theme()
-record = recorded("modes")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level, in both modes"}}
-if record:
-    show(record.summary)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# The paper gives its result as a plot only. It reports a slight drop in most cases, and a distinct one at 1,000
-# shapes. With one seed, our intervals leave out the noise of training. Sizes are those of SVG files written in
-# Primitive's style, for up to 200 test images.
+# ## Method
 #
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    curves.show_departures(
-        record, "48,000 train, 6,000 val, 6,000 test, of 100 classes", "100%"
-    )
-
-# %% [markdown]
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu modes`.
+# We draw the same images in both modes. In each, we train and test a network at every *level*, which is the drawings'
+# number of shapes.
 
 # %% tags=["parameters"]
 data = "demo-photos"  # "miniimagenet", any folder of classes, or a store in mode 0
@@ -95,100 +37,162 @@ size = 224
 epochs = 120
 batch_size = 256
 learning_rate = 0.0001
-schedule = "constant"  # or "triangle": up for a fifth of the steps, then down to zero
+schedule = "constant"  # or "triangle": up for a fifth of the steps, then down
 compiled = False  # torch.compile
 
 # %% [markdown]
-# The trials of mode 0 are those of [the main experiment](miniimagenet.ipynb), and are not run twice.
+# ### The data
+#
+# Each mode's drawings are kept in a *store*. The `primitive` *effort* draws
+# [as well as the authors' tool](generator.ipynb).
 
 # %% tags=["plan"]
-from haidlib.study import classification
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts, sample_of
+from haidlib.study.stores import Source
+
+levels = sorted(set(levels))
+sources = {
+    0: Source(data, levels, "0", effort, classes),
+    1: Source(triangles or data, levels, "1", effort, classes),
+}
+
+# %%
+stores = {mode: source.store() for mode, source in sources.items()}
+samples = [store.samples(store.rows(None)) for store in stores.values()]
+if samples[0] != samples[1]:
+    raise ValueError("the two stores must hold the same images, in the same splits")
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "One image at each level, in both modes"}}
+chapter.show_example(stores, levels, data)
+
+# %% [markdown]
+# ### The recipe and the grid
+#
+# The [models](../haidlib/study/models.py) and the recipe are those of [the main experiment](miniimagenet.ipynb): AdamW,
+# with the paper's [`Augmentation`](../haidlib/study/augment.py). One *trial* trains one network on all the training
+# images. The trials of mode 0 are the main experiment's own, and are not run twice.
+
+# %% tags=["plan"]
+from haidlib.study.classification import Recipe
 from haidlib.study.trials import grid
 
-sources = [
-    Source(data, levels, "0", effort, classes),
-    Source(triangles or data, levels, "1", effort, classes),
-]
-recipe = classification.Recipe(
-    size, epochs, batch_size, learning_rate, schedule, compiled
-)
+recipe = Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
 trials = grid(seed=seeds, model=models, share=[1.0], level=levels)
-plan = Plan(
-    sources,
-    [{"mode": mode} | trial for mode in (0, 1) for trial in trials],
-    recipe.work,
-)
 
-# %% mystnb={"image": {"alt": "One image at each level, in both modes"}}
+# %% tags=["plan", "remove-cell"]
+from functools import partial
+
+from haidlib.study.costs import Plan, classifier_work
+
+in_both = [{"mode": mode} | trial for mode in sources for trial in trials]
+plan = Plan(list(sources.values()), in_both, partial(classifier_work, recipe))
+
+# %% [markdown]
+# [`classify`](../haidlib/study/classification.py) trains and tests each network.
+
+# %%
 import pandas as pd
 
-from haidlib.datasets import HAID
+from haidlib.study.classification import classify
 
-stores = [source.store() for source in sources]
-if stores[0].samples(stores[0].rows(None)) != stores[1].samples(stores[1].rows(None)):
-    raise ValueError("the two stores must hold the same images, in the same splits")
-place = len(stores[0].rows("train")) // 4
-examples = {
-    f"mode {mode}": [HAID(store, level)[place][0] for level in levels]
-    for mode, store in enumerate(stores)
-}
-plots.show_pictures(
-    examples, [plots.level_name(level) for level in levels], "One image in both modes"
-)
 rows = pd.concat(
-    [
-        classification.classify(store, trials, recipe).assign(mode=mode)
-        for mode, store in enumerate(stores)
-    ]
+    [classify(stores[mode], trials, recipe).assign(mode=mode) for mode in stores],
+    ignore_index=True,
 )
 
 # %% [markdown]
-# Both modes are tested on the same images with the same seeds, so the differences are paired.
+# ### The size of the files
+#
+# We count the bytes of SVG files that are written [in Primitive's style](../haidbook/shared/primitive_svg.py), as the
+# authors' were, for up to 200 test images. `resampled_means` gives each mean as measured and then in each bootstrap
+# resample, from which the 95% intervals come.
 
-# %% mystnb={"image": {"alt": "Accuracy by level and mode in the run just executed"}}
+# %%
 import numpy as np
 
 from haidbook.shared.primitive_svg import primitive_style
-from haidlib.study.intervals import resampled_means, tabulate
-
-steps, split = sorted(set(levels)), classification.held_out(stores[0])
-
-
-def accuracy(trials):
-    correct = classification.correct(trials)
-    means = 100 * resampled_means([correct[level] for level in steps])
-    return np.c_[means, means.mean(1)]
+from haidlib.study.classification import held_out
+from haidlib.study.intervals import resampled_means
+from haidlib.study.stores import sample_of
 
 
 def file_size(store):
-    places = sample_of(store, 200, split)
-    sizes = [
-        [
-            len(primitive_style(store.drawing(row, n)))
-            for row in store.rows(split, n)[places]
-        ]
-        for n in steps
-    ]
+    """Return the resampled bytes at each level, and their mean over the levels."""
+    split, sizes = held_out(store), []
+    indices = sample_of(store, 200, split)
+    for level in levels:
+        drawings = (
+            store.drawing(row, level) for row in store.rows(split, level)[indices]
+        )
+        sizes.append([len(primitive_style(drawing)) for drawing in drawings])
     return resampled_means([*sizes, np.mean(sizes, 0)])
 
 
-tables, percent = [], 100 * file_size(stores[1]) / file_size(stores[0])
-for model, group in rows.groupby("model", sort=False):
-    mixed, alone = (accuracy(group[group["mode"] == mode]) for mode in (0, 1))
-    measures = {
-        "mixed": mixed,
-        "triangles": alone,
-        "cost": mixed - alone,
-        "rise": mixed - mixed[:, :1],
-    }
-    tables.append(
-        tabulate([*steps, "mean"], **measures, bytes=percent).assign(model=model)
-    )
-run = Run("modes", rows, pd.concat(tables), facts(data, stores[0]) | recipe.settings)
-run.save()
+relative_size = 100 * file_size(stores[1]) / file_size(stores[0])
 
-show(run.summary)
-if run.is_real:
-    judge(run.summary)
+# %% [markdown]
+# ### The cost in accuracy
+#
+# Both modes are tested on the same images with the same seeds, so the differences are paired.
+
+# %%
+from haidlib.study.classification import correct
+from haidlib.study.intervals import tabulate
+
+
+def accuracy(group):
+    """Return the resampled accuracy at each level, and its mean over the levels."""
+    is_correct = correct(group)
+    means = 100 * resampled_means([is_correct[level] for level in levels])
+    return np.column_stack([means, means.mean(1)])
+
+
+def compare(group):
+    mixed, alone = (accuracy(group[group["mode"] == mode]) for mode in stores)
+    return tabulate(
+        [*levels, "mean"],
+        mixed=mixed,
+        triangles=alone,
+        cost=mixed - alone,
+        rise=mixed - mixed[:, :1],
+        bytes=relative_size,
+    )
+
+
+# %%
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+by_model = rows.groupby("model", sort=False)
+tables = [compare(group).assign(model=model) for model, group in by_model]
+summary = pd.concat(tables, ignore_index=True)
+provenance = Provenance.of(data, stores[0], **recipe.settings)
+run = page.publish(Run("modes", rows, summary, provenance))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level, with mixed shapes and with triangles"}}
+chapter.show_accuracy(run)
+
+# %% [markdown]
+# The paper gives its result as a plot only. It reports a slight drop in most cases, and a distinct one at 1,000
+# shapes. With one seed, our intervals leave out the noise of training.
+#
+# ## Verdict
+#
+# The rule was fixed before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -42,7 +42,7 @@ def test_the_grid_and_recipe_are_the_papers(notebook, data, levels, shares, mode
     assert [(s.data, s.mode, s.effort, s.classes, s.images) for s in found.sources] == [
         (data, mode, "primitive", 0, 0) for mode in modes
     ]
-    assert found.work.__self__ == Recipe(224, 120, 256, 1e-4, "constant", False, Augmentation) == Recipe()
+    assert found.work.args[0] == Recipe(224, 120, 256, 1e-4, "constant", False, Augmentation) == Recipe()
 
 
 def test_the_other_chapters_have_the_papers_settings():

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import pandas as pd
+import seaborn as sns
 
 from haidlib.study.intervals import Level
 from haidlib.study.results import Run
 
 from . import plots, tables
+from .claims import Verdict, estimate
+from .rules import drawn_levels, rises
 
 Published = Mapping[tuple[str, float], Mapping[Level, float]]  # accuracy by the paper's model and share, and by level
 
@@ -46,6 +49,36 @@ def first_curve(run: Run) -> pd.DataFrame:
     return rows[rows["model"] == rows["model"].iloc[0]]
 
 
+def _ends(curve: pd.DataFrame) -> list[pd.Series]:
+    """Return a curve's rows for the lowest level, the top level and the photographs, as far as it has them."""
+    ends = pd.concat([drawn_levels(curve).iloc[[0, -1]], curve[curve["level"] == "raster"]])
+    return [row for _, row in ends.drop_duplicates("level").iterrows()]
+
+
+def images_name(level: Level) -> str:
+    """Name the images of a level, for a sentence."""
+    names: dict[Level, str] = {"raster": "photographs", "blurred": "blurred photographs"}
+    return names.get(level) or f"drawings of {tables.level_name(level)}"
+
+
+def accuracy_in_words(run: Run) -> str:
+    """Say the first model's accuracy at both ends of its curve and on photographs, without a full stop."""
+    curve = first_curve(run)
+    *others, last = (f"{row.accuracy:.1f}% on {images_name(row.level)}" for row in _ends(curve))
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"The accuracy of {curve['model'].iloc[0]} is {listed}"
+
+
+def accuracy_rises(run: Run) -> Verdict:
+    """Judge whether one model's accuracy on all the data rises with the level, and add the accuracies at the ends."""
+    curve = on_all_data(run)
+    verdict = rises(curve)
+    if verdict.outcome == "not run":
+        return verdict
+    ends = [estimate(row, "accuracy", f"Accuracy on {images_name(row.level)}", "%") for row in _ends(curve)]
+    return verdict._replace(estimates=[*verdict.estimates, *ends])
+
+
 def family(model: str) -> str:
     """Return the paper's model that one of ours is compared with."""
     return "mobilenet_v2" if model.startswith("mobilenet") else "resnet50"
@@ -60,11 +93,12 @@ def show_curves(run: Run, finding: str, published: Published | None = None) -> N
         curves = {f"{share:.0%} of the data": one for share, one in rows.groupby("share", sort=False)}
         plots.plot_levels(curves, "accuracy", plots.ACCURACY, axis, published.get((family(model), 1.0)))
         axis.set_title(model, parse_math=False)
+        sns.move_legend(axis, "upper left")
     plots.show_figure(finding, run)
     for model, rows in models.items():
         columns = {}
-        for share, one in rows.groupby("share"):
-            columns[f"{model}, {share:.0%} of the data"] = tables.with_intervals(one, "accuracy")
+        for share, one in rows.groupby("share", sort=False):
+            columns[f"{model} on {share:.0%} of the data (%)"] = tables.with_intervals(one, "accuracy")
             if theirs := published.get((family(model), share)):
-                columns[f"The paper, {share:.0%}"] = pd.Series(theirs).map("{:.2f}".format)
+                columns[f"The paper's {family(model)} on {share:.0%} (%)"] = pd.Series(theirs).map("{:.2f}".format)
         tables.show_by_level(columns, run)
