@@ -10,234 +10,197 @@
 # # Do complex images lose more?
 #
 # A plain object on a plain ground should need fewer shapes than a crowded scene. The paper sorts images into twenty
-# groups by their entropy, and compares each group's DINO loss and accuracy.
-#
-# **The claim** (section S2.3): at the same level, images of higher entropy lose more. **Our rule**, fixed before the
-# run: it holds if the 95% interval of the rank correlation of entropy with DINO loss, over images, lies above zero at
-# every level. It fails if it lies below zero at one. The same rule is applied to the answers that a drawing loses.
-#
-# The paper defines neither measure, so these are our choices. **Entropy** is Shannon's, of the histogram of the
-# photograph's grey values. **DINO loss** is the cosine distance between the embeddings of drawing and photograph.
+# groups by their entropy, and compares how much each group loses when it is drawn. Its section S2.3 says that, with
+# the same number of shapes, images of higher entropy lose more.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-import seaborn as sns
+from haidbook import entropy as chapter
+from haidbook.shared.page import Page
 
-from haidbook.shared import plots
-from haidbook.shared import rules as claims
-from haidlib.study.results import Run, recorded
-
-
-def judge(summary):
-    plots.show_verdict(
-        claims.correlated(summary, "loss", "entropy with the loss"), "By DINO loss"
-    )
-    plots.show_verdict(
-        claims.correlated(
-            summary, "lost", "entropy with answers lost against raster"
-        ),
-        "By accuracy",
-    )
-
-
-def show(run):
-    groups = run.extra["groups"]
-    palette = {
-        plots.level_name(level): plots.colour(level)
-        for level in groups["level"].unique()
-    }
-    named = groups.assign(Level=groups["level"].map(plots.level_name))
-    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.4))
-    low, high = run.summary["loss"].agg(["min", "max"])
-    figure.suptitle(
-        f"Over images, the rank correlation of entropy with DINO loss is {low:.2f} to {high:.2f}"
-    )
-    style = {
-        "x": "entropy",
-        "hue": "Level",
-        "palette": palette,
-        "marker": "o",
-        "markersize": 4,
-    }
-    sns.lineplot(
-        named.query("level != 'raster'"), y="loss", legend=False, ax=left, **style
-    )
-    sns.lineplot(named, y="accuracy", ax=right, **style)
-    sns.move_legend(right, "upper left", bbox_to_anchor=(1, 1))
-    left.set(
-        xlabel="Mean entropy of the group (bits)",
-        ylabel="DINO loss (cosine distance)",
-    )
-    right.set(xlabel="Mean entropy of the group (bits)", ylabel="Accuracy (%)")
-    plt.show()
-    names = {
-        "loss": "DINO loss",
-        "right": "a right answer",
-        "lost": "answers lost against raster",
-    }
-    plots.show_by_level(
-        {
-            f"Entropy with {title}": plots.cells(run.summary, name, 2)
-            for name, title in names.items()
-        }
-    )
-
-
-plots.use_theme()
-record = recorded("entropy")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded DINO loss and accuracy by entropy group and level"}}
-if record:
-    show(record)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# The table gives Spearman's correlations, with 95% intervals from resampling images. An image loses an answer if it
-# is classified rightly as a photograph and wrongly as a drawing, and gains one the other way round. The paper gives
-# its result as a plot only, so there are no numbers to set beside ours.
+# ## Method
 #
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    about = record.about
-    how = (
-        "a linear probe on each level's embeddings, in five folds"
-        if about["classifier"] == "probe"
-        else None
-    )
-    departures = [
-        (
-            "Images",
-            "4,000 from miniImageNet",
-            f"{record.rows['images'][0]:,}, from {record.copy}",
-        ),
-        ("Classes", "100", str(about["classes"])),
-        (
-            "Drawn from",
-            "full-size photographs",
-            f"a median shorter side of {about['side']} pixels",
-        ),
-        ("Drawn by", "Primitive", f"haidlib, with the {about['effort']} effort"),
-        (
-            "DINO loss",
-            "not defined",
-            f"cosine distance in {record.rows['encoder'][0]}",
-        ),
-        (
-            "Classifier",
-            "not stated",
-            how or f"{about['classifier']}, trained at each level on other images",
-        ),
-    ]
-    plots.show_departures(departures, record.profile)
-
-# %% [markdown]
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu entropy`.
+# We take a sample of drawings at each *level*, which is their number of shapes, and their photographs, which we call
+# the level *raster*. We measure what each drawing loses in two ways: in a pretrained model's embedding, and in a
+# classifier's answer.
 
 # %% tags=["parameters"]
-data = "demo-photos"  # a name from `haid data`, any folder of classes, or a store with its originals
+data = "demo-photos"  # a data set, a folder of classes, or a store with originals
 images = 4000  # a seeded choice
 levels = [10, 30, 50, 100, 500, 1000]
 mode = "0"
 effort = "primitive"
 encoder = "facebook/dinov2-small"
 groups = 20
-classifier = "probe"  # or a network, as in the miniImageNet chapter; the images are then test images
-recipe = {}  # where the network's differs from the paper's, such as {size: 64, epochs: 10}
-
-# %% tags=["plan"]
-from haidlib.study import classification, embedding
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts, sample_of
-from haidlib.study.trials import grid, predictions
-
-levels, by_probe, training = (
-    sorted(set(levels)),
-    classifier == "probe",
-    classification.Recipe(**recipe),
-)
-source = Source(data, levels, mode, effort, images=images if by_probe else 0)
-embeddings = grid(encoder=[encoder], level=[*levels, "raster"])
-networks = (
-    []
-    if by_probe
-    else grid(seed=[0], model=[classifier], share=[1.0], level=[*levels, "raster"])
-)
-plan = Plan(
-    [source],
-    embeddings + networks,
-    lambda trial: (training if "model" in trial else embedding).work(trial),
-)
+classifier = "probe"  # or a network, as in the miniImageNet chapter
+recipe = {}  # changes to the paper's, such as {size: 64, epochs: 10}
 
 # %% [markdown]
-# No classifier is asked about an image that it was trained on.
+# ### The data
+#
+# *Mode* 0 draws with [all kinds of shape](gallery.ipynb), and the `primitive` *effort* draws
+# [as well as the authors' tool](generator.ipynb). A *store* keeps the drawings.
+#
+# No classifier is asked about an image that it was trained on. By default it is a linear *probe* on the embeddings,
+# which is cross-validated within the sample. A network is trained on other images, so the whole data set is then
+# drawn, and the sample comes from its test images.
+
+# %% tags=["plan"]
+from haidlib.study.stores import Source
+
+levels = sorted(set(levels))
+by_probe = classifier == "probe"
+source = Source(data, levels, mode, effort, images=images if by_probe else 0)
+
+# %% [markdown]
+# The paper does not define its *entropy*. We take Shannon's, of the histogram of the photograph's grey values.
 
 # %%
 import numpy as np
 
 from haidlib.datasets import HAID
+from haidlib.study.classification import held_out
+from haidlib.study.stores import sample_of
 
 store = source.store()
 if len(store.classes) < 2:
     raise ValueError(f"{data} has no class folders")
-split = None if by_probe else classification.held_out(store)
-places, originals = sample_of(store, images, split), HAID(store, "raster", split)
-rows, vectors = embedding.embed(store, split, places, embeddings)
-entropy = np.array([originals[place][0].convert("L").entropy() for place in places])
+split = None if by_probe else held_out(store)
+indices = sample_of(store, images, split)
+photographs = HAID(store, "raster", split)
+entropy = np.array(
+    [photographs[index][0].convert("L").entropy() for index in indices]
+)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The images of lowest and highest entropy, at each level"}}
+chapter.show_extremes(
+    store, split, dict(zip(indices, entropy, strict=True)), levels, data
+)
+
+# %% [markdown]
+# ### The grid
+#
+# One *trial* embeds the sample at one level, or trains a network at one level. The networks and their recipe are those
+# of [the main experiment](miniimagenet.ipynb).
+
+# %% tags=["plan"]
+from haidlib.study.classification import Recipe
+from haidlib.study.trials import grid
+
+all_levels = [*levels, "raster"]
+networks = [] if by_probe else [classifier]
+embedding_trials = grid(encoder=[encoder], level=all_levels)
+network_trials = grid(seed=[0], model=networks, share=[1.0], level=all_levels)
+network_recipe = Recipe(**recipe)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan, classifier_work, encoder_work
+
+
+def work(trial):
+    if "model" in trial:
+        return classifier_work(network_recipe, trial)
+    return encoder_work(trial)
+
+
+plan = Plan([source], embedding_trials + network_trials, work)
+
+# %% [markdown]
+# ### What a drawing loses
+#
+# The paper's first measure is the *DINO loss*, which it does not define either. We take the cosine distance between
+# DINOv2's embeddings of the drawing and of its photograph. [`embed`](../haidlib/study/embedding.py) gives unit vectors.
+
+# %%
+from haidlib.study.embedding import embed
+
+rows, vectors = embed(store, split, indices, embedding_trials)
 loss = {level: 1 - (vectors[level] * vectors["raster"]).sum(1) for level in vectors}
+
+# %% [markdown]
+# The second is whether each level's own classifier gets the image right. An image *loses an answer* if it is
+# classified rightly as a photograph and wrongly as a drawing, and gains one the other way round.
+
+# %%
+from haidlib.study.classification import classify, correct
+from haidlib.study.embedding import probe
+
 if by_probe:
-    right = {
-        n: embedding.probe(
-            vectors[n], originals.targets[places], np.arange(len(places))
-        )
-        for n in vectors
-    }
+    labels, image_ids = photographs.targets[indices], np.arange(len(indices))
+    right = {level: probe(vectors[level], labels, image_ids) for level in vectors}
 else:
-    trained = classification.classify(store, networks, training)
-    right = {
-        row.level: predictions(row.trial)["correct"][places]
-        for row in trained.itertuples()
-    }
+    on_test_split = correct(classify(store, network_trials, network_recipe))
+    right = {level: on_test_split[level][0, indices] for level in vectors}
+lost = {level: right["raster"].astype(int) - right[level] for level in levels}
 
-# %% mystnb={"image": {"alt": "DINO loss and accuracy by entropy group in the run just executed"}}
-import pandas as pd
+# %% [markdown]
+# At each level we take Spearman's rank correlation of entropy with each measure, over the images. The 95% intervals
+# come from resampling images.
 
+# %%
 from haidlib.study.intervals import resampled_correlations, tabulate
+
+
+def with_entropy(measure):
+    return resampled_correlations(entropy, [measure[level] for level in levels])
+
 
 summary = tabulate(
     levels,
-    loss=resampled_correlations(entropy, [loss[level] for level in levels]),
-    right=resampled_correlations(entropy, [right[level] for level in levels]),
-    lost=resampled_correlations(
-        entropy, [right["raster"].astype(int) - right[level] for level in levels]
-    ),
+    loss=with_entropy(loss),
+    right=with_entropy(right),
+    lost=with_entropy(lost),
 )
-group = entropy.argsort(kind="stable").argsort() * groups // len(entropy)
-each = [
-    pd.DataFrame({"entropy": entropy, "loss": loss[n], "accuracy": 100 * right[n]})
-    for n in vectors
-]
-means = pd.concat(
-    [
-        table.groupby(group).mean().assign(level=n)
-        for table, n in zip(each, vectors, strict=True)
-    ]
-)
-about = facts(data, store) | {"mode": mode, "classifier": classifier}
-run = Run(
-    "entropy",
-    rows,
-    summary,
-    about,
-    extra={"groups": means.reset_index(names="group")},
-)
-run.save()
 
-show(run)
-if run.is_real:
-    judge(summary)
+# %% [markdown]
+# For a plot like the paper's, we also sort the images into groups of equal size by their entropy.
+
+# %%
+import pandas as pd
+
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+group = entropy.argsort(kind="stable").argsort() * groups // len(entropy)
+
+
+def group_means(level):
+    table = {"entropy": entropy, "loss": loss[level], "accuracy": 100 * right[level]}
+    return pd.DataFrame(table).groupby(group).mean().assign(level=level)
+
+
+means = pd.concat(map(group_means, all_levels)).reset_index(names="group")
+training = {} if by_probe else network_recipe.settings
+provenance = Provenance.of(data, store, mode=mode, classifier=classifier, **training)
+run = page.publish(Run("entropy", rows, summary, provenance, extra={"groups": means}))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "DINO loss and accuracy by entropy group and level"}}
+chapter.show_groups(run)
+
+# %% [markdown]
+# The paper gives its result as a plot only, so there are no numbers to set beside ours. A blank in the table is a
+# correlation that is undefined, because the measure is the same for all images.
+#
+# ## Verdicts
+#
+# The rules were fixed before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()
