@@ -9,106 +9,22 @@
 # %% [markdown]
 # # The three data sets
 #
-# The paper's HAID has three parts: miniImageNet at 10 to 1,000 shapes, and Caltech-256 and CIFAR-10 at 10 to 100.
-# This chapter builds them, and says what they cost and how close they come to the photographs. It judges no claim.
-#
-# A store keeps one run for each image, and a lower level is its first shapes. So a store's size and time are those of
-# its highest level. [Building a data set](../docs/store.md) shows how to make your own.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded error and time by level, for each store"}}
-import matplotlib.pyplot as plt
-
-from haidbook.shared import plots
-from haidlib.study.results import Run, copy_name, recorded
-
-plots.use_theme()
-COLUMNS = {
-    "store": "Store",
-    "classes": "Classes",
-    "images": "Train, val, test",
-    "side": "Median shorter side (px)",
-    "shapes": "Shapes",
-    "megabytes": "Size (MB)",
-    "source_megabytes": "Source files (MB)",
-    "build_seconds": "Build (s)",
-    "left_out": "Left out",
-}
-
-
-def show(rows, summary):
-    plots.show_table(rows[list(COLUMNS)].rename(columns=COLUMNS))
-    curves = dict(list(summary.groupby("store", sort=False)))
-    _, (left, right) = plt.subplots(1, 2, figsize=(10, 4.2))
-    plots.plot_levels(
-        curves,
-        "rmse",
-        "RMSE (0 to 255), with 95% intervals",
-        "More shapes leave less error",
-        left,
-    )
-    plots.plot_levels(
-        curves,
-        "ms",
-        "Milliseconds an image, on one thread",
-        "and take more time",
-        right,
-    )
-    right.set_yscale("log")
-    right.get_legend().remove()
-    plt.show()
-    plots.show_by_level(
-        {
-            f"RMSE, {name}": plots.cells(table, "rmse")
-            for name, table in curves.items()
-        }
-    )
-
-
-record = recorded("data")
-if record:
-    show(record.rows, record.summary)
-
-# %% [markdown]
-# A build's time is from start to end, on all cores, and is blank where the store was there already. The error is
-# between the rendered drawing and its source, at the source's size, on a seeded sample of each store. The times by
-# level are those of drawing some of these again, from their files.
-#
-# ## How the recorded stores depart from the paper
+# The paper's data set, HAID, has three parts: miniImageNet drawn with 10 to 1,000 shapes, and Caltech-256 and CIFAR-10
+# drawn with 10 to 100. What do they cost to build, and how close do they come to the photographs? This chapter judges
+# no claim.
 
 # %% tags=["remove-input"]
-if record:
-    theirs = {
-        "miniImageNet": "60,000 full-size images of 100 classes",
-        "Caltech": "Caltech-256",
-        "CIFAR-10": "60,000 images",
-    }
-    firsts = record.rows.drop_duplicates("part").itertuples()
-    departures = [
-        (row.part, theirs[row.part], copy_name(row.data, row.digest))
-        for row in firsts
-    ]
-    method = (
-        "haidlib, with the {effort} effort, on {cores} cores of {machine}".format(
-            **record.about
-        )
-    )
-    departures += [
-        ("Drawn by", "Primitive", method),
-        ("Levels", "mostly separate runs", "prefixes of one run"),
-        ("Error", "not given", f"on {record.about['sample']:,} images of each store"),
-    ]
-    plots.show_departures(departures, record.profile)
-else:
-    plots.show_text("No run on real data is on record.")
+from haidbook import data as chapter
+from haidbook.shared.page import Page
+
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# Small source images hold less detail than the paper's, so their drawings are closer and cheaper.
-# [Many machines](../docs/cluster.md) gives the cost of full-size photographs.
+# ## Method
 #
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image. [Get the data](../docs/data.md), and rerun it with `haid run --profile cpu data`.
+# A *store* keeps one drawing for each image. A drawing's *level* is its number of shapes, and a lower level is the
+# first shapes of the same drawing. So a store's size and time are those of its highest level.
+# [Building a data set](../docs/store.md) shows how to make your own.
 
 # %% tags=["parameters"]
 miniimagenet = "demo-photos"  # each is a name from `haid data`, or a folder
@@ -120,111 +36,152 @@ modes = ["0", "1"]  # of miniImageNet; the others take the first
 effort = "primitive"
 sample = 1000
 
+# %% [markdown]
+# ### The stores
+#
+# *Mode* 0 mixes [all kinds of shape](gallery.ipynb), and mode 1 has only triangles. The `primitive` *effort* draws
+# [as well as the authors' tool](generator.ipynb). In the code, a store is named after the part of HAID that it
+# stands for. Figures and tables name the images that it really holds.
+
 # %% tags=["plan"]
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts, sample_of
+from haidlib.study.stores import Source
 
 low_levels = [level for level in levels if level <= 100] or levels[:1]
-sources = [
-    ("miniImageNet", Source(miniimagenet, levels, mode, effort, classes))
+sources = {
+    f"miniImageNet, mode {mode}": Source(miniimagenet, levels, mode, effort, classes)
     for mode in modes
-]
-sources += [("Caltech", Source(caltech, low_levels, modes[0], effort))]
-sources += [("CIFAR-10", Source(cifar10, low_levels, modes[0], effort))]
-plan = Plan([source for _, source in sources])
+}
+sources[f"Caltech, mode {modes[0]}"] = Source(caltech, low_levels, modes[0], effort)
+sources[f"CIFAR-10, mode {modes[0]}"] = Source(cifar10, low_levels, modes[0], effort)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan
+
+plan = Plan(list(sources.values()))
 
 # %% [markdown]
-# Each store is built, or brought up to date.
+# Each store is built, or brought up to date. We time a build from start to end, on all cores, and keep that time only
+# if the whole store is new.
 
 # %%
 import time
 
-import pandas as pd
-
-stores, rows = {}, []
-for part, source in sources:
+stores, build_seconds = {}, {}
+for name, source in sources.items():
     start = time.time()
-    store = stores[name := f"{part}, mode {source.mode}"] = source.store()
-    took, is_new = (
-        time.time() - start,
-        all(path.stat().st_mtime >= start for path in store.folder.glob("*.arrow")),
-    )
-    row = {"store": name, "part": part} | facts(source.data, store)
-    row["images"] = ", ".join(
-        f"{row.pop(split, 0):,}" for split in ("train", "val", "test")
-    )
-    row |= {"shapes": store.levels[-1], "megabytes": round(store.bytes / 1e6, 1)}
-    row["source_megabytes"] = round(
-        sum(store.original_file(n).stat().st_size for n in store.rows(None)) / 1e6, 1
-    )
-    rows.append(row | {"build_seconds": round(took) if is_new else None})
-rows = pd.DataFrame(rows)
+    stores[name] = source.store()
+    seconds = round(time.time() - start)
+    shards = stores[name].folder.glob("*.arrow")
+    if all(shard.stat().st_mtime >= start for shard in shards):
+        build_seconds[name] = seconds
 
-# %% mystnb={"image": {"alt": "A test image of each store at several levels"}}
-from haidlib.datasets import HAID
-
-shown = [*low_levels, "raster"]
-pictures = {
-    name.replace(", ", "\n"): [
-        HAID(store, level, None)[len(store.rows(None)) // 4][0] for level in shown
-    ]
-    for name, store in stores.items()
-}
-plots.show_pictures(
-    pictures,
-    [plots.level_name(level) for level in shown],
-    "One image from each store",
-)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "One image of a data set at several levels"}}
+chapter.show_examples(sources, stores, [*low_levels, "raster"])
 
 # %% [markdown]
-# The error is measured on the stored drawings.
+# The level *raster* is the photograph itself. We note what each store holds, and how large it and its source files are.
 
-# %% mystnb={"image": {"alt": "Error and time by level in the run just executed"}}
+# %%
+import pandas as pd
+
+from haidlib.study.provenance import SPLITS, Provenance
+
+parts, rows = {}, []
+for name, store in stores.items():
+    part = name.partition(",")[0]
+    parts[part] = Provenance.of(sources[name].data, store)
+    row = {"store": name, "part": part} | parts[part].to_dict()
+    files = map(store.original_file, store.rows(None))
+    row["images"] = ", ".join(f"{row.pop(split, 0):,}" for split in SPLITS)
+    row["shapes"] = store.levels[-1]
+    row["megabytes"] = round(store.bytes / 1e6, 1)
+    row["source_megabytes"] = round(sum(one.stat().st_size for one in files) / 1e6, 1)
+    rows.append(row | {"build_seconds": build_seconds.get(name)})
+rows = pd.DataFrame(rows)
+
+# %% [markdown]
+# ### Error and time by level
+#
+# The error is the root mean squared error (RMSE) between a stored drawing and its photograph, at the photograph's size.
+# We measure it on a seeded sample of each store, and its 95% intervals come from resampling those images.
+
+# %%
 import numpy as np
 
-import haidlib
-from haidlib.parallel import cores
-from haidlib.study.hardware import processor_name
+from haidlib.datasets import HAID
+from haidlib.study.baselines import rmse
 from haidlib.study.intervals import resampled_means, tabulate
 
 
-def measure(store, source):
-    places, originals = sample_of(store, sample), HAID(store, "raster", None)
-    drawings, errors, times = (
-        [HAID(store, level, None) for level in source.levels],
-        [],
-        [],
-    )
-    for place in places:
-        original = np.asarray(originals[place][0], float)
-        errors.append(
-            [
-                np.sqrt(np.mean((level[place][0] - original) ** 2))
-                for level in drawings
-            ]
-        )
-    files = [store.original_file(originals.rows[place]) for place in places[::20]]
-    for level in source.levels:
-        start = time.perf_counter()
-        for file in files:
-            haidlib.fit(file, level, source.mode, source.effort)
-        times.append(1000 * (time.perf_counter() - start) / len(files))
-    return tabulate(source.levels, rmse=resampled_means(np.transpose(errors))).assign(
-        ms=times
-    )
+def error_by_level(store, source, indices):
+    photographs = HAID(store, "raster", None)
+    by_level = [HAID(store, level, None) for level in source.levels]
+    errors = []
+    for index in indices:
+        photograph = np.asarray(photographs[index][0])
+        errors.append([rmse(drawings[index][0], photograph) for drawings in by_level])
+    return tabulate(source.levels, rmse=resampled_means(np.transpose(errors)))
 
 
-tables = [
-    measure(store, source).assign(store=name)
-    for (name, store), source in zip(stores.items(), plan.sources, strict=True)
-]
-summary = pd.concat(tables)
-show(rows, summary)
-about = {
-    "data": rows["data"][0],
-    "effort": effort,
-    "sample": sample,
-    "cores": cores(),
-    "machine": processor_name(),
-}
-Run("data", rows, summary, about).save()
+# %% [markdown]
+# The time of a level is that of drawing every twentieth image of the sample again, from its file, on one thread.
+
+# %%
+import haidlib
+
+
+def milliseconds(store, source, indices, level):
+    files = [store.original_file(row) for row in store.rows(None)[indices[::20]]]
+    start = time.perf_counter()
+    for file in files:
+        haidlib.fit(file, level, source.mode, source.effort)
+    return 1000 * (time.perf_counter() - start) / len(files)
+
+
+# %%
+from haidlib.parallel import cores
+from haidlib.study.hardware import processor_name
+from haidlib.study.results import Run
+from haidlib.study.stores import sample_of
+
+tables = []
+for name, source in sources.items():
+    store = stores[name]
+    indices = sample_of(store, sample)
+    errors = error_by_level(store, source, indices)
+    times = [milliseconds(store, source, indices, level) for level in source.levels]
+    tables.append(errors.assign(ms=times, store=name))
+
+summary = pd.concat(tables, ignore_index=True)
+settings = {"sample": sample, "cores": cores(), "machine": processor_name()}
+provenance = Provenance(
+    rows["data"][0], effort=effort, settings=settings, parts=parts
+)
+run = page.publish(Run("data", rows, summary, provenance))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"]
+chapter.show_stores(run)
+
+# %% [markdown]
+# A build's time is blank where the store was there already.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Error and time by level, for each store"}}
+chapter.show_error_and_time(run)
+
+# %% [markdown]
+# Our recorded run has smaller miniImageNet images than the paper. Small images hold less detail, so their drawings are
+# closer and cheaper. [Many machines](../docs/cluster.md) gives the cost of full-size photographs.
+#
+# ## How the run departs from the paper
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()
