@@ -26,27 +26,24 @@ seed = 0
 #
 # The paper uses six levels. One run gives them all, since a lower level is the first shapes of a higher one.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "Photographs at each level, beside the originals"}}
+# %%
 from pathlib import Path
 
 import haidlib
-from haidbook.shared import plots
 from haidlib.datasets.demo import picture
 
-plots.use_theme()
 images = {Path(name).name: picture(name) for name in pictures}
 drawings = {
     name: haidlib.fit(image, levels, effort=effort, seed=seed)
     for name, image in images.items()
 }
-plots.show_pictures(
-    {
-        name: [*(drawings[name][:level].render(320) for level in levels), image]
-        for name, image in images.items()
-    },
-    [*map(plots.level_name, levels), "original"],
-    "Colour and layout come first, and texture last",
-)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Photographs at each level, beside the originals"}}
+from haidbook import gallery
+from haidbook.shared.plots import use_theme
+
+use_theme()
+gallery.show_levels(drawings, images, levels)
 
 # %% [markdown]
 # ## Modes
@@ -54,18 +51,15 @@ plots.show_pictures(
 # A mode says which kinds of shape may be used. The paper's data has mode 0, which mixes all eight kinds, and mode 1,
 # which has only triangles. A stroke is half a pixel wide, so a hundred of them cover little.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "The first photograph in each of the nine modes"}}
+# %%
 from haidlib.primitive.kinds import Kind
 
-image = next(iter(images.values()))
+name, image = next(iter(images.items()))
 modes = ["mixed", *(kind.name.lower().replace("_", " ") for kind in Kind)]
-plots.show_captioned(
-    {
-        f"{number}: {mode}": haidlib.fit(image, 100, mode, effort, seed).render(400)
-        for number, mode in enumerate(modes)
-    },
-    "100 shapes in each mode",
-)
+by_mode = {mode: haidlib.fit(image, 100, mode, effort, seed) for mode in modes}
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The first photograph in each of the nine modes"}}
+gallery.show_modes(by_mode, name)
 
 # %% [markdown]
 # ## A drawing is a vector image

@@ -13,22 +13,11 @@
 # image. Ours solves the same problem: add the one shape that lowers the squared error most, and repeat.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-import seaborn as sns
-from IPython.display import Markdown
+from haidbook import generator as figures
+from haidbook.shared.plots import use_theme
 
-from haidbook.shared import plots
-from haidlib.study.project import root
-from haidlib.study.tables import read_csv
-
-plots.use_theme()
-measured = read_csv(root() / "benchmarks/results/generator.csv")
-usual = measured.query("budget == 1")
-headline = usual.query("effort == 'fast' and level == 100 and mode < 2")
-Markdown(
-    f"At 100 shapes it is **{headline.speed_up.min():,.0f} to {headline.speed_up.max():,.0f} times as fast**,"
-    f" with {headline.error_ratio.min():.2f} to {headline.error_ratio.max():.2f} of Primitive's error."
-)
+use_theme()
+figures.show_speed_up()
 
 # %% [markdown]
 # ## Error against speed
@@ -38,68 +27,13 @@ Markdown(
 # its usual number of candidates to sixteen times as many.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Error against speed-up, for photographs and for CIFAR-10"}}
-figure, axes = plt.subplots(1, 2, figsize=(9, 4), sharex=True)
-for axis, (name, rows) in zip(
-    axes, measured.query("level == 100 and mode < 2").groupby("set"), strict=True
-):
-    axis.axhline(1, color="0.2", linestyle="--", label="Primitive's error")
-    for (effort, mode), line in rows.groupby(["effort", "mode"]):
-        style = {"color": plots.colour(effort), "marker": "o^"[mode]}
-        label = f"{effort}, {('mixed', 'triangles')[mode]}"
-        axis.plot(
-            "speed_up",
-            "error_ratio",
-            data=line,
-            markerfacecolor="white",
-            **style,
-            label="_",
-        )
-        axis.plot(
-            "speed_up",
-            "error_ratio",
-            data=line.query("budget == 1"),
-            markersize=9,
-            **style,
-            label=label,
-        )
-    axis.set(
-        title=name,
-        xscale="log",
-        xlabel="Speed (times Primitive's)",
-        ylabel="Error (share of Primitive's)",
-    )
-    axis.set_xticks([300, 1000, 3000, 10_000], ["300", "1,000", "3,000", "10,000"])
-figure.legend(
-    *axes[0].get_legend_handles_labels(),
-    loc="outside lower center",
-    ncols=5,
-    fontsize=9,
-)
-figure.suptitle(
-    "At 100 shapes, more search buys little (filled marks are the defaults)"
-)
-plt.show()
+figures.show_error_against_speed()
 
 # %% [markdown]
 # Each cell below gives our error as a share of Primitive's, and then the speed-up.
 
 # %% tags=["remove-input"]
-cells = usual.assign(
-    cell=[
-        f"{row.error_ratio:.2f}, {row.speed_up:,.0f}×" for row in usual.itertuples()
-    ]
-)
-cells = cells.query("mode < 2 or level == 100").assign(
-    column=lambda rows: rows["set"] + ", " + rows["effort"]
-)
-table = cells.pivot(
-    index=["mode", "level", "images"], columns="column", values="cell"
-).rename_axis(columns=None)
-plots.show_table(
-    table.reset_index().rename(
-        columns={"mode": "Mode", "level": "Shapes", "images": "Images"}
-    )
-)
+figures.show_benchmark()
 
 # %% [markdown]
 # ## Scoring without painting
@@ -159,20 +93,8 @@ print(f"by painting:    {((t - painted) ** 2 - (t - c) ** 2).sum():,.0f}")
 # In the mixed mode a kind is tried only while its last gain could still win. The first shapes get a larger budget,
 # because all the others are painted over them.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "The drawing and its error at five levels"}}
-levels = [0, 3, 10, 30, 100]
-frames = list(drawing.frames(levels))
-heat = sns.color_palette("rocket", as_cmap=True)
-plots.show_pictures(
-    {
-        "drawing": frames,
-        "error (light is high)": [
-            heat(np.abs(t - frame).mean(2) / 70) for frame in frames
-        ],
-    },
-    [plots.level_name(level) for level in levels],
-    "Shapes go where the error is, and leave the texture",
-)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The drawing and its error at five levels"}}
+figures.show_remaining_error(drawing, t, picture)
 
 # %% [markdown]
 # ## Why there is a `primitive` effort
@@ -185,34 +107,19 @@ plots.show_pictures(
 # under Primitive's grid, limits and way of scoring, with its sizes of proposals and moves. Nothing is degraded
 # afterwards.
 
-# %% tags=["hide-input"] mystnb={"image": {"alt": "A 32-pixel image drawn with both efforts"}}
-tiny = np.asarray(source.resize((32, 32)))
-levels = [10, 30, 100]
-both = {
+# %%
+tiny, levels = np.asarray(source.resize((32, 32))), [10, 30, 100]
+by_effort = {
     effort: haidlib.fit(tiny, levels, effort=effort, seed=seed)
     for effort in ("primitive", "fast")
 }
-errors = [
-    np.sqrt(np.mean((each.render() - tiny.astype(float)) ** 2))
-    for each in both.values()
-]
-plots.show_pictures(
-    {effort: [*each.frames(levels), tiny] for effort, each in both.items()},
-    [*map(plots.level_name, levels), "original"],
-    "At 32 pixels, 100 shapes leave an RMSE of {:.1f} (primitive) or {:.1f} (fast)".format(
-        *errors
-    ),
-)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "A 32-pixel image drawn with both efforts"}}
+figures.show_efforts(by_effort, levels, tiny, picture)
 
 # %% [markdown]
 # Its budget for each kind is set so that the mix comes out like Primitive's. From the same benchmark, for the first
 # 100 shapes in the mixed mode:
 
 # %% tags=["remove-input"]
-mix = read_csv(root() / "benchmarks/results/mix.csv")
-mix.index = mix.pop("set") + ", " + mix.pop("tool")
-units = {
-    name: f"{name.replace('_', ' ')} ({'pixels' if name == 'median_area' else '%'})"
-    for name in mix
-}
-plots.show_table(mix.rename(columns=units).T.astype(int).reset_index(names=""))
+figures.show_mix()
