@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
+from made_up_results import answers, exact
 from scipy.stats import spearmanr
-from worked_cases import answers, exact
 
 from haidbook.shared import rules
 from haidlib.study.intervals import resampled_correlations, summarise

@@ -1,5 +1,5 @@
 import pytest
-from worked_cases import nested
+from made_up_results import nested
 
 from haidbook.caltech import CHAPTER
 from haidlib.study.intervals import summarise

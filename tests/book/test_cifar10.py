@@ -1,5 +1,5 @@
 import pytest
-from worked_cases import answers, backwards
+from made_up_results import answers, backwards
 
 from haidbook.cifar10 import PUBLISHED, small_gap
 from haidlib.study.intervals import summarise

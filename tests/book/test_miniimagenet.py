@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from worked_cases import answers, backwards, exact, nested
+from made_up_results import answers, backwards, exact, nested
 
 from haidbook.miniimagenet import CHAPTER, PUBLISHED, accuracy_matrix, more_data_helps, near_parity
 from haidbook.shared.rules import rises

@@ -1,5 +1,5 @@
 import pytest
-from worked_cases import exact
+from made_up_results import exact
 
 from haidbook.modes import triangles_cost_little
 
