@@ -9,117 +9,22 @@
 # %% [markdown]
 # # Where does the detector look?
 #
-# To explain its [detection result](detection.ipynb), the paper shows Grad-CAM pictures of Faster R-CNN, and sees
-# attention gather on the objects. It gives no numbers. We measure the share of attention inside the true masks and
-# boxes, beside their share of the image, and beside a network whose weights are all random.
-#
-# **The claim** (sections 4.3 and S2.2): attention is most concentrated on the object at 100 shapes.
-#
-# **Our rule**, fixed before the run: it holds if the share inside the masks is clearly higher at 100 shapes than for
-# raster, and fails if it is clearly lower, or clearly higher at another level. *Clearly* means that the 95% interval
-# of a paired difference leaves out zero. There are three controls: the raster detector must clearly beat a random
-# start in mAP, and its attention must clearly beat both an untrained network's and an even spread.
+# The paper finds that Faster R-CNN [detects objects best](detection.ipynb) after pretraining on drawings of 100 shapes.
+# To explain that, its sections 4.3 and S2.2 show Grad-CAM maps, which mark the parts of an image that raise a network's
+# scores. The authors see this *attention* gather on the objects, but give no numbers. We measure it.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
+from haidbook.attention import chapter, figures
+from haidbook.shared.page import Page
 
-from haidbook.shared import plots
-from haidbook.transfer import figures as chapters
-from haidbook.transfer import rules as verdicts
-from haidlib.study.results import Run, recorded
-
-
-def judge(run):
-    verdict = verdicts.most_concentrated(
-        run.summary.query("region == 'masks'"), run.extra["detection"]
-    )
-    plots.show_verdict(verdict, f"For `{run.rows['model'].iloc[0]}`")
-
-
-def show(summary, prefix=""):
-    figure, axes = plt.subplots(1, 2, figsize=(10, 4.2))
-    columns = {}
-    for axis, (region, rows) in zip(
-        axes, summary.groupby("region", sort=False), strict=True
-    ):
-        plots.plot_levels(
-            {"attention": rows},
-            "score",
-            f"Inside the {region} (%), with 95% intervals",
-            "",
-            axis,
-        )
-        axis.axhline(
-            rows["area"].iloc[0],
-            color="0.2",
-            linestyle=":",
-            label="their share of the image",
-        )
-        axis.set_xlabel("Start: the backbone's level (shapes)")
-        axis.legend()
-        columns[f"Inside the {region} (%)"] = plots.cells(rows, "score")
-        columns[f"Beyond their {rows['area'].iloc[0]:.1f}% of the image"] = (
-            plots.cells(rows, "lift")
-        )
-    masks = summary.query("region == 'masks'").set_index("level")
-    low, high = masks["score"].drop("untrained").agg(["min", "max"])
-    figure.suptitle(
-        f"{prefix}The masks cover {masks['area'].iloc[0]:.0f}% and get {low:.0f} to {high:.0f}% of the attention"
-    )
-    plt.show()
-    plots.show_by_level(columns)
-    if not (masks["lift_low"] > 0).any():
-        plots.show_text(
-            "No network's attention lies clearly more inside the masks than an even spread would."
-        )
-
-
-plots.use_theme()
-record = recorded("attention")
-judge(record) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded share of attention on the objects, by start"}}
-if record:
-    show(record.summary)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# *Random* is a detector that was trained from a random start. *Untrained* never learnt anything.
+# ## Method
 #
-# The paper does not say what its maps explain. We chose the summed scores of a detector's best few boxes, so no label
-# goes into a map, and the backbone's last feature map. The [grad-cam](https://github.com/jacobgil/pytorch-grad-cam)
-# package scales each map to run from 0 to 1. Grad-CAM averages the gradient over the whole map, which loses the place
-# of a box; so a flat result may say as much about the method as about the detector.
-# Intervals join resampled images with Student's t over seeds.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded detectors' attention on three photographs"}}
-if record:
-    plots.show_jpeg(record.figures["examples"])
-
-# %% [markdown]
-# ## How the recorded run departs from the paper
-#
-# Its detectors are those of [the last chapter](detection.ipynb), with all their departures.
-
-# %% tags=["remove-input"]
-if record:
-    measured = (
-        f"{record.rows['images'].iloc[0]:,} held-out images with masks, for the best"
-    )
-    own = [
-        (
-            "Attention",
-            "a few pictures",
-            f"{measured} {record.rows['detections'].iloc[0]} boxes of each",
-        )
-    ]
-    chapters.show_departures(record, "5,717 train and 5,823 val", own)
-
-# %% [markdown]
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on cut-outs of three
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu attention`.
+# We take the detection chapter's detectors, and measure the share of their attention inside the true masks and
+# boxes. There are two baselines: the objects' share of the image, which an even spread of attention would get, and an
+# *untrained* detector, whose weights are all random.
 
 # %% tags=["parameters"]
 detections = 3  # whose scores a map explains
@@ -128,7 +33,7 @@ detections = 3  # whose scores a map explains
 data = "demo-voc"  # "voc2007", "voc2012", or a folder that holds a VOCdevkit
 train = "train"
 test = "val"
-pretraining = {}  # parameters of the miniimagenet notebook, such as its data, size and epochs
+pretraining = {}  # the miniimagenet notebook's data, size, epochs and so on
 levels = [10, 30, 50, 100, 500, 1000]
 model = "resnet50"
 seeds = [0]
@@ -138,83 +43,177 @@ stride = 32
 anchors = [32, 64, 128, 256, 512]
 channels = 0
 width = 1024
-regions = 512
+regions = 512  # regions of interest that each image is trained on
 epochs = 20
 batch_size = 8
 learning_rate = 0.005
 schedule = "decay"
 
+# %% [markdown]
+# ### The data
+#
+# The detectors learn from Pascal VOC's boxes. Attention is measured on those test images that also have masks, less any
+# that the detectors were trained on. The demo data has cut-outs of three pictures from scikit-image in the same layout.
+
 # %% tags=["plan"]
-from haidbook.detection import training as detection
-from haidbook.transfer.comparison import Comparison
-from haidbook.transfer.scenes import Split
-from haidbook.transfer.starts import Pretraining, starts
+from haidbook.transfer.scenes import Split, checked
 
-recipe = detection.FasterRcnn(
-    size,
-    longest,
-    stride,
-    tuple(anchors),
-    channels,
-    width,
-    regions,
-    epochs,
-    batch_size,
-    learning_rate,
-    schedule,
-)
-comparison = Comparison(
-    detection,
-    Pretraining.like_miniimagenet(pretraining),
-    Split(data, "boxes", train),
-    Split(data, "boxes", test),
-    starts([model], levels, seeds),
-    {model: recipe},
-)
+training_set, test_set = Split(data, "boxes", train), Split(data, "boxes", test)
 with_masks = Split(data, "masks", test)
-plan = comparison.plan(with_masks)
-
-# %% mystnb={"image": {"alt": "The share of attention on the objects in the run just executed"}}
-from haidbook.attention import heat_maps as attention
-
-detectors = comparison.run()
-rows = attention.measure(comparison, detectors, with_masks, detections)
-summary = attention.summarise(rows)
-show(summary, "This run. ")
-
-# %% mystnb={"image": {"alt": "True masks and each detector's attention, on two test images"}}
-from haidbook.transfer import examples
-from haidlib.datasets.demo import portraits
-
-
-def paint(network, image):
-    (found,) = attention.attention_maps(
-        network, [examples.pixels(image, *recipe.limits)], detections
-    )
-    return examples.with_attention(image, found)
-
-
-networks, tested = comparison.networks(detectors), with_masks.read()
-shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
-images = {name: image for name, (image, _) in shown.items()}
-truths = {name: examples.with_mask(*pair) for name, pair in shown.items()}
-plots.show_jpeg(
-    examples.figure(
-        images,
-        networks,
-        paint,
-        "This run: Grad-CAM by start, from black to yellow",
-        truths,
-    )
-)
 
 # %%
-title = "Grad-CAM by start, from black to yellow, with the first seed"
-figures = {"examples": examples.figure(portraits(), networks, paint, title)}
-extra = {"detection": comparison.summarise(detectors)}
-run = Run(
-    "attention", rows, summary, comparison.facts(), extra=extra, figures=figures
+from haidbook.attention.heat_maps import unseen_boxes
+
+training_set, test_set = checked(training_set, test_set)
+with_masks = with_masks.with_digest()
+boxes = unseen_boxes(with_masks, training_set)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test photographs with their true masks"}}
+from haidbook.transfer.examples import show_annotations
+
+show_annotations(with_masks)
+
+# %% [markdown]
+# ### The detectors
+#
+# A detector's *initialisation* is its *backbone*, a classifier without its last layer. That was pretrained on drawings
+# at some *level*, which is their number of shapes, or on the photographs, which we call the level *raster*. At the
+# level *random*, the detector is trained from random weights.
+
+# %% tags=["plan"]
+from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
+from haidlib.study.trials import grid
+
+source, classifier_recipe = like_miniimagenet(pretraining)
+initialisations = grid(model=[model], seed=seeds, level=["random", "raster", *levels])
+to_pretrain = classifier_trials(initialisations, source)
+
+# %% [markdown]
+# The network and its recipe are those of [`faster_rcnn`](../haidbook/detection/faster_rcnn.py), which the
+# [detection chapter](detection.ipynb) goes through part by part.
+
+# %% tags=["plan"]
+from haidbook.detection import faster_rcnn
+
+design = faster_rcnn.Design(
+    size, longest, stride, tuple(anchors), channels, width, rois_per_image=regions
 )
-run.save()
-if run.is_real:
-    judge(run)
+recipe = faster_rcnn.recipe(
+    design,
+    epochs=epochs,
+    batch_size=batch_size,
+    learning_rate=learning_rate,
+    schedule=schedule,
+)
+
+# %% tags=["plan", "remove-cell"]
+from haidbook.transfer.plan import transfer_plan
+
+splits = [training_set, test_set, with_masks]
+plan = transfer_plan(
+    source, classifier_recipe, initialisations, {model: recipe}, splits
+)
+
+# %% [markdown]
+# One *trial* trains or measures one network, and finished trials are remembered. Once the detection chapter has run
+# with the same parameters, these two cells find its classifiers and detectors, and train nothing.
+
+# %%
+from haidbook.transfer.pretraining import store_with_originals, with_backbones
+from haidlib.study.classification import classify
+
+store = store_with_originals(source)
+classifiers = classify(store, to_pretrain, classifier_recipe)
+
+# %%
+from haidbook.detection.training import scorer, train_and_test
+from haidlib.study.trials import run_trials
+
+calls = with_backbones(initialisations, classifiers)
+for call in calls:
+    call["recipe"] = recipe
+detectors = run_trials(train_and_test, calls, training=training_set, test=test_set)
+
+# %% [markdown]
+# ### Measuring attention
+#
+# The paper does not say what its maps explain. We chose the summed scores of a detector's best few boxes, so no label
+# goes into a map, and the backbone's last feature map. The [grad-cam](https://github.com/jacobgil/pytorch-grad-cam)
+# package scales each map to run from 0 to 1. [`measure_attention`](../haidbook/attention/heat_maps.py) enlarges it to
+# the image, and takes the share of its weight that lies inside the masks, and inside the boxes.
+
+# %%
+from haidbook.attention.heat_maps import measure_attention
+
+to_measure = [
+    initialisation | {"detector": trial}
+    for initialisation, trial in zip(initialisations, detectors["trial"], strict=True)
+]
+to_measure += grid(model=[model], seed=seeds, level="untrained", detector=[None])
+rows = run_trials(
+    measure_attention,
+    to_measure,
+    recipe=recipe,
+    test=with_masks,
+    boxes=boxes,
+    detections=detections,
+).drop(columns=["recipe", "test", "boxes"])
+
+# %% [markdown]
+# The [intervals](../haidbook/attention/shares.py) join resampled test images with Student's t over the seeds. We also
+# keep the detectors' mean average precision (*mAP*), which one of the controls needs.
+
+# %%
+from haidbook.attention.shares import summarise_shares
+from haidbook.transfer.provenance import provenance_of
+from haidbook.transfer.scores import summarise
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+summary = summarise_shares(rows)
+extra = {"detection": summarise(detectors, scorer, test_set.images())}
+backbones = Provenance.of(source.data, store, **classifier_recipe.settings)
+about = provenance_of(training_set, test_set, {model: recipe}, backbones)
+pictures = {"examples": figures.draw_maps(calls, detectors, detections)}
+run = page.publish(
+    Run("attention", rows, summary, about, extra=extra, figures=pictures)
+)
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The share of attention on the objects, by initialisation"}}
+figures.show_shares(run)
+
+# %% [markdown]
+# Grad-CAM averages the gradient over the whole map, which loses the position of a box. So a flat result may say as much
+# about the method as about the detector.
+#
+# These are the maps on three photographs from scikit-image, with a column for each initialisation.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each detector's attention on three photographs"}}
+from haidbook.transfer.figures import show_predictions
+
+show_predictions(run)
+
+# %% [markdown]
+# ## Verdict
+#
+# We fixed this rule before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+#
+# The detectors are those of [the detection chapter](detection.ipynb), with all their departures.
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -9,120 +9,31 @@
 # %% [markdown]
 # # Can drawings give a better detector than photographs?
 #
-# The paper's most surprising result: Faster R-CNN finds Pascal VOC's objects better from a backbone that learnt on
-# 100 shapes than from one that learnt on photographs, by 31.36 to 27.05 mAP. The authors released no code for it.
-#
-# **The claims** (section 4.3) and **our rules**, fixed before the run. *Clearly* means that the 95% interval of a
-# paired difference leaves out zero.
-#
-# 1. Abstract backbones beat random ones. This holds if each is clearly above the random start.
-# 2. They rise and then level off. This holds if 100 shapes are clearly above the lowest level, and gain clearly more
-#    over it than the top level gains over 100.
-# 3. Faster R-CNN beats its raster backbone from 50 shapes on, and most at 100. This holds if 100 shapes are clearly
-#    above raster. It fails if a level from 50 on is clearly below raster, or any level is clearly above 100.
-#
-# As a control, raster must clearly beat random. Otherwise all three are inconclusive.
+# A *backbone* is a classifier without its last layer. The paper's most surprising result, in its section 4.3, is that
+# Faster R-CNN finds Pascal VOC's objects better with a backbone that learnt from drawings of 100 shapes than with one
+# that learnt from photographs. Its mean average precision (*mAP*) is 31.36% against 27.05%. The authors released no
+# code for this experiment.
 
 # %% tags=["remove-input"]
-from haidbook.shared import plots
-from haidbook.transfer import figures as chapters
-from haidbook.transfer import rules as verdicts
-from haidlib.study import published
-from haidlib.study.results import Run, recorded
+from haidbook.detection import chapter, figures
+from haidbook.shared.page import Page
 
-
-def judge(summary):
-    for model, rows in summary.groupby("model", sort=False):
-        plots.show_verdict(
-            verdicts.pretraining_helps(rows), f"**The control.** For `{model}`"
-        )
-        plots.show_verdict(verdicts.beat_random(rows), f"**Claim 1.** For `{model}`")
-        plots.show_verdict(verdicts.levels_off(rows), f"**Claim 2.** For `{model}`")
-        if not model.startswith("mobilenet"):
-            plots.show_verdict(
-                verdicts.beats_raster(rows), f"**Claim 3.** For `{model}`"
-            )
-
-
-plots.use_theme()
-record = recorded("detection")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded mAP by start, beside the paper's"}}
-if record:
-    chapters.plot_starts(
-        record.summary,
-        "mAP",
-        chapters.finding(record.summary, "mAP"),
-        published.DETECTION,
-    )
-    chapters.show_starts(
-        record.summary, "mAP", published.DETECTION, record.extra["strict"]
-    )
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# A ResNet is the backbone of Faster R-CNN, and a MobileNet that of SSD-Lite. The paper's columns are its table S4,
-# which gives the random and raster starts only as differences.
+# ## Method
 #
-# The paper does not say which mAP it reports. We chose VOC's own, in percent: at an IoU of 0.5, with 11 points of
-# recall for 2007 and all for 2012, and with `difficult` objects counting neither for nor against. The paper credits
-# better localisation, so we add the same at an IoU of 0.75. Intervals join resampled images with Student's t over
-# seeds.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded detectors' boxes on three photographs"}}
-if record:
-    plots.show_jpeg(record.figures["examples"])
-
-# %% [markdown]
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    ours = next(iter(record.about["recipes"].values()))
-    recipe = "SGD at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(
-        **ours
-    )
-    own = [
-        (
-            "Recipe",
-            "Faster R-CNN: SGD at 0.005, 20 epochs. SSD-Lite: SGD at 0.001, 120 epochs",
-            recipe,
-        )
-    ]
-    if "anchors" in ours:
-        head = "{regions} regions an image, {channels} channels at a stride of {stride}, {width} wide".format(
-            **ours
-        )
-        sides = (
-            "at most {size} by {longest} pixels"
-            if ours["longest"]
-            else "squashed to {size} by {size} pixels"
-        )
-        own.append(("Sides", "not stated", sides.format(**ours)))
-        own.append(
-            ("Anchors", "32, 64, 128, 256, 512", ", ".join(map(str, ours["anchors"])))
-        )
-        own.append(("Head", "not stated", head))
-    chapters.show_departures(record, "5,717 train and 5,823 val", own)
-
-# %% [markdown]
-# Where the paper is silent we follow torchvision, with batches of 8 and flips for Faster R-CNN, and batches of 32 and
-# SSD's usual augmentation at 320 pixels for SSD-Lite. Difficult objects are left out of training. The last epoch is
-# tested. The small recipe was chosen without the test images ([how](../docs/benchmarks.md#the-small-transfer-recipes)).
-#
-# All weights train, batch normalisation included. Detectors often freeze it, which cripples a random start.
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on cut-outs of three
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu detection`.
+# We pretrain a classifier on drawings at each *level*, which is their number of shapes, and on the photographs, which
+# we call the level *raster*. Then we fine-tune each in a detector on the same photographs. As in the paper, a ResNet
+# goes into Faster R-CNN and a MobileNet into SSD-Lite. The notebook's defaults are the paper's settings, or
+# torchvision's where the paper is silent; this cell has the values that the page ran with. Our recorded run trained
+# only a small Faster R-CNN, and no SSD-Lite.
 
 # %% tags=["parameters"]
 data = "demo-voc"  # "voc2007", "voc2012", or a folder that holds a VOCdevkit
 train = "train"
 test = "val"
-pretraining = {}  # parameters of the miniimagenet notebook, such as its data, size and epochs
+pretraining = {}  # the miniimagenet notebook's data, size, epochs and so on
 levels = [10, 30, 50, 100, 500, 1000]
 models = ["resnet50", "mobilenet_v2"]
 seeds = [0]
@@ -134,103 +45,310 @@ stride = 32
 anchors = [32, 64, 128, 256, 512]
 channels = 0  # narrow the feature map to so many; 0 leaves it
 width = 1024
-regions = 512
+regions = 512  # regions of interest that each image is trained on
 epochs = 20
 batch_size = 8
 learning_rate = 0.005
-schedule = "decay"  # by 0.95 after each quarter; or "constant", or "triangle"
+schedule = "decay"  # "decay" (by 0.95 each quarter), "constant" or "triangle"
 
 # SSD-Lite
 ssd_size = 320
 ssd_epochs = 120
 ssd_batch_size = 32
 ssd_learning_rate = 0.001
-ssd_schedule = "drops"  # to a tenth after two thirds, and again after five sixths
+ssd_schedule = "drops"  # "drops" to a tenth after 2/3, and again after 5/6
 
 # %% [markdown]
-# A backbone is the [classifier](miniimagenet.ipynb) of the same model, level and seed. One that is missing is trained.
+# ### The data
+#
+# Pascal VOC has boxes for 20 classes. `train` and `test` name two of its lists of images, and
+# [`checked`](../haidbook/transfer/scenes.py) refuses lists that overlap. The demo data has cut-outs of three pictures
+# from scikit-image in the same layout.
 
 # %% tags=["plan"]
-from haidbook.detection import training as detection
-from haidbook.transfer.comparison import Comparison
-from haidbook.transfer.scenes import Split
-from haidbook.transfer.starts import Pretraining, starts
+from haidbook.transfer.scenes import Split, checked
 
-faster_rcnn = detection.FasterRcnn(
-    size,
-    longest,
-    stride,
-    tuple(anchors),
-    channels,
-    width,
-    regions,
-    epochs,
-    batch_size,
-    learning_rate,
-    schedule,
-)
-ssd_lite = detection.SsdLite(
-    ssd_size, ssd_epochs, ssd_batch_size, ssd_learning_rate, ssd_schedule
-)
-comparison = Comparison(
-    detection,
-    Pretraining.like_miniimagenet(pretraining),
-    Split(data, "boxes", train),
-    Split(data, "boxes", test),
-    starts(models, levels, seeds),
-    {
-        model: ssd_lite if str(model).startswith("mobilenet") else faster_rcnn
-        for model in models
-    },
-)
-plan = comparison.plan()
-
-# %% mystnb={"image": {"alt": "mAP by start in the run just executed"}}
-rows = comparison.run()
-summary = comparison.summarise(rows)
-strict = comparison.summarise(rows, measure="map75")
-chapters.plot_starts(summary, "mAP", "This run: " + chapters.finding(summary, "mAP"))
-
-# %% mystnb={"image": {"alt": "True boxes and each network's, on two test images"}}
-from haidbook.transfer import examples
-from haidlib.datasets.demo import portraits
-
-
-def paint(network, image):
-    pixels = examples.pixels(image, *comparison.recipes[models[0]].limits)
-    best = {
-        name: values[:2] for name, values in detection.detect(network, pixels).items()
-    }
-    return examples.with_boxes(image, best, image.width / pixels.shape[-1])
-
-
-networks, tested = comparison.networks(rows), comparison.test.read()
-shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
-images = {name: image for name, (image, _) in shown.items()}
-truths = {name: examples.with_boxes(*pair) for name, pair in shown.items()}
-plots.show_jpeg(
-    examples.figure(
-        images, networks, paint, "This run: the two best boxes by start", truths
-    )
-)
+training_set, test_set = Split(data, "boxes", train), Split(data, "boxes", test)
 
 # %%
-figures = {
-    "examples": examples.figure(
-        portraits(),
-        networks,
-        paint,
-        "The two best boxes by start, with the first seed",
-    )
-}
-run = Run(
-    "detection",
-    rows,
-    summary,
-    comparison.facts(),
-    extra={"strict": strict},
-    figures=figures,
+training_set, test_set = checked(training_set, test_set)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test photographs with their true boxes"}}
+from haidbook.transfer.examples import show_annotations
+
+show_annotations(test_set)
+
+# %% [markdown]
+# ### The backbones
+#
+# An *initialisation* is a model, a seed and a level, and the level *random* stands for no pretraining. Each other
+# backbone is the [miniImageNet chapter's classifier](miniimagenet.ipynb) with the same model, level and seed, trained
+# on all the data. The parameter `pretraining` takes that chapter's parameters. If they name demo data, as they do by
+# default, the run supports no claim.
+
+# %% tags=["plan"]
+from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
+from haidlib.study.trials import grid
+
+source, classifier_recipe = like_miniimagenet(pretraining)
+initialisations = grid(model=models, seed=seeds, level=["random", "raster", *levels])
+to_pretrain = classifier_trials(initialisations, source)
+
+# %% [markdown]
+# These are the settings of the pretraining. Its recipe can be changed like any classifier's, for instance with
+# `classifier_recipe._replace(augmentation=my_augmentation)`.
+
+# %%
+classifier_recipe.settings
+
+# %% [markdown]
+# ### Faster R-CNN
+#
+# The [next chapter](attention.ipynb) studies the same detectors, so their code is in a module,
+# [`faster_rcnn`](../haidbook/detection/faster_rcnn.py), whose functions we show here. A `Design` holds their sizes.
+
+# %% tags=["plan"]
+from haidbook.detection import faster_rcnn
+
+design = faster_rcnn.Design(
+    size, longest, stride, tuple(anchors), channels, width, rois_per_image=regions
 )
-run.save()
-if run.is_real:
-    judge(summary)
+
+# %% [markdown]
+# The detector works on one feature map. [`backbone_layers`](../haidbook/transfer/backbones.py) cuts a classifier after
+# its last map, and loads the pretrained weights if there are any. It dilates the late convolutions, so that the map is
+# only `stride` times smaller than the image. `MixedPrecision` lets layers run in bfloat16, while boxes stay in float32.
+
+# %% tags=["remove-input"]
+from haidbook.shared.tables import show_source
+
+show_source(faster_rcnn.features)
+
+# %% [markdown]
+# At each cell of the map, a region proposal network scores *anchors*, which are boxes of fixed sizes and shapes. The
+# best become regions of interest. A second head pools the features in each, classifies it and refines its box.
+
+# %% tags=["remove-input"]
+show_source(faster_rcnn.proposals, faster_rcnn.box_head)
+
+# %% [markdown]
+# torchvision joins the parts. The images are standardised as they were in pretraining.
+
+# %% tags=["remove-input"]
+show_source(faster_rcnn.network)
+
+# %% [markdown]
+# The recipe is SGD with momentum, and the only augmentation is a flip.
+
+# %% tags=["remove-input"]
+show_source(faster_rcnn.recipe)
+
+# %% [markdown]
+# To change a part, write your own in a cell and put it into the recipe, as in
+# `rcnn_recipe._replace(network=my_detector)`.
+
+# %% tags=["plan"]
+rcnn_recipe = faster_rcnn.recipe(
+    design,
+    epochs=epochs,
+    batch_size=batch_size,
+    learning_rate=learning_rate,
+    schedule=schedule,
+)
+
+# %% [markdown]
+# ### SSD-Lite
+#
+# SSD-Lite predicts boxes directly from six feature maps of falling size. The first is the expansion in MobileNet's last
+# strided block, the second is MobileNet's output, and four new blocks make the others.
+
+# %% tags=["plan"]
+import torch
+from torch import nn
+from torchvision.models.detection import ssdlite
+
+from haidbook.detection.training import MixedPrecision
+from haidbook.transfer.backbones import backbone_layers
+
+
+def six_maps(model, backbone):
+    blocks = backbone_layers(model, backbone)[0].features
+    strides = [getattr(block, "stride", 1) for block in blocks]
+    last = max(index for index, step in enumerate(strides) if step == 2)
+    blocks[last].block = blocks[last].conv  # torchvision expects MobileNetV3's name
+    maps = ssdlite.SSDLiteFeatureExtractorMobileNet(blocks, last, nn.BatchNorm2d)
+    return MixedPrecision(maps)
+
+
+# %% [markdown]
+# Each map gets anchors of its own scale, and a light head for their classes and boxes. A blank image tells us how many
+# channels each map has.
+
+# %% tags=["plan"]
+from torchvision.models.detection.anchor_utils import DefaultBoxGenerator
+from torchvision.models.detection.ssd import SSD
+
+from haidbook.detection.training import (
+    AS_IN_PRETRAINING,
+    LEAST_SCORE,
+    MOST_DETECTIONS,
+)
+from haidlib.datasets.voc import CLASSES
+
+
+def ssd_lite(model, backbone):
+    layers, sides = six_maps(model, backbone), (ssd_size, ssd_size)
+    with torch.no_grad():
+        maps = layers.eval()(torch.zeros(1, 3, *sides)).values()
+    boxes = DefaultBoxGenerator([[2, 3]] * 6, min_ratio=0.2, max_ratio=0.95)
+    depths, counts = [one.shape[1] for one in maps], boxes.num_anchors_per_location()
+    head = ssdlite.SSDLiteHead(depths, counts, len(CLASSES), nn.BatchNorm2d)
+    options = {"score_thresh": LEAST_SCORE, "detections_per_img": MOST_DETECTIONS}
+    options |= AS_IN_PRETRAINING
+    return SSD(layers.train(), boxes, sides, len(CLASSES), head=head, **options)
+
+
+# %% [markdown]
+# Its recipe has the same optimiser, and SSD's usual augmentation: changes of colour, a zoom out, a crop that keeps some
+# objects, and a flip. The crop zooms in, so images are read at up to twice the network's size.
+
+# %% tags=["plan"]
+from torchvision import tv_tensors
+from torchvision.transforms import v2
+
+from haidbook.transfer.training import Recipe
+
+steps = [
+    v2.RandomPhotometricDistort(),
+    v2.RandomZoomOut({tv_tensors.Image: 128, "others": 0}),
+    v2.RandomIoUCrop(),
+    v2.RandomHorizontalFlip(),
+]
+ssd_recipe = Recipe(
+    network=ssd_lite,
+    size=ssd_size,
+    limits=(2 * ssd_size, None),
+    augmentation=v2.Compose(steps),
+    optimiser=rcnn_recipe.optimiser,
+    epochs=ssd_epochs,
+    batch_size=ssd_batch_size,
+    learning_rate=ssd_learning_rate,
+    schedule=ssd_schedule,
+)
+
+# %% [markdown]
+# Each model gets its detector. We build them once before any training, and print the shapes of their feature maps.
+
+# %% tags=["plan"]
+recipes = {
+    model: ssd_recipe if str(model).startswith("mobilenet") else rcnn_recipe
+    for model in models
+}
+
+# %% tags=["plan", "remove-cell"]
+from haidbook.transfer.plan import transfer_plan
+
+splits = [training_set, test_set]
+plan = transfer_plan(source, classifier_recipe, initialisations, recipes, splits)
+
+# %%
+for model, recipe in recipes.items():
+    detector = recipe.network(model, None).eval()
+    with torch.no_grad():
+        maps = detector.backbone(torch.zeros(1, 3, recipe.size, recipe.size))
+    maps = maps.values() if isinstance(maps, dict) else [maps]
+    print(model, type(detector).__name__, [tuple(one.shape[1:]) for one in maps])
+
+# %% [markdown]
+# ### Training
+#
+# One *trial* trains one network, and finished trials are remembered. So
+# [`classify`](../haidlib/study/classification.py) trains only the classifiers that no other chapter has trained yet.
+
+# %%
+from haidbook.transfer.pretraining import store_with_originals, with_backbones
+from haidlib.study.classification import classify
+
+store = store_with_originals(source)
+classifiers = classify(store, to_pretrain, classifier_recipe)
+
+# %% [markdown]
+# [`train_and_test`](../haidbook/detection/training.py) then fine-tunes each initialisation, and tests the last epoch.
+# All weights train, batch normalisation included: detectors often freeze it, which cripples random weights. Objects
+# that VOC marks as `difficult` are left out of training.
+
+# %%
+from haidbook.detection.training import scorer, train_and_test
+from haidlib.study.trials import run_trials
+
+calls = with_backbones(initialisations, classifiers)
+for call in calls:
+    call["recipe"] = recipes[call["model"]]
+rows = run_trials(train_and_test, calls, training=training_set, test=test_set)
+rows = rows.drop(columns=["recipe", "training", "test"])
+
+# %% [markdown]
+# The paper does not say which mAP it reports. We chose [VOC's own](../haidbook/detection/average_precision.py), in
+# percent. A box is right at an intersection over union (IoU) of 0.5, precision is averaged at 11 points of recall for
+# VOC 2007 and at all for 2012, and `difficult` objects count neither for nor against. The paper credits better
+# localisation, so we add the same at an IoU of 0.75.
+#
+# The [intervals](../haidbook/transfer/scores.py) join resampled test images with Student's t over the seeds. A
+# difference compares the same images and seeds.
+
+# %%
+from functools import partial
+
+from haidbook.transfer.provenance import provenance_of
+from haidbook.transfer.scores import summarise
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+summary = summarise(rows, scorer, test_set.images())
+strict = summarise(rows, partial(scorer, measure="map75"), test_set.images())
+backbones = Provenance.of(source.data, store, **classifier_recipe.settings)
+about = provenance_of(training_set, test_set, recipes, backbones)
+pictures = {"examples": figures.draw_boxes(calls, rows)}
+run = page.publish(
+    Run("detection", rows, summary, about, extra={"strict": strict}, figures=pictures)
+)
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The mAP from each initialisation, beside the paper's"}}
+from haidbook.transfer.figures import show_predictions, show_scores
+
+show_scores(run, chapter.SCORE, chapter.PUBLISHED)
+
+# %% [markdown]
+# The paper's columns are its table S4, which gives the random and raster initialisations only as differences.
+#
+# These are each detector's two best boxes on three photographs from scikit-image, with a column for each
+# initialisation.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each detector's boxes on three photographs"}}
+show_predictions(run)
+
+# %% [markdown]
+# ## Verdicts
+#
+# We fixed these rules before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+#
+# Our recorded run's small recipe was chosen without the test images
+# ([how](../docs/benchmarks.md#the-small-transfer-recipes)).
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

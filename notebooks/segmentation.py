@@ -9,170 +9,271 @@
 # %% [markdown]
 # # Do backbones from drawings help to segment photographs?
 #
-# The paper takes the classifiers that it trained on drawings, and trains them further as DeepLabv3 on Pascal VOC's
-# photographs. A random start and the raster backbone are the two bounds.
-#
-# **The claims** (section 4.3) and **our rules**, fixed before the run. *Clearly* means that the 95% interval of a
-# paired difference leaves out zero.
-#
-# 1. Abstract backbones land between random and raster ones. This holds if each is clearly above the random start,
-#    and none is clearly above raster.
-# 2. They rise with the level. This holds if the top level is clearly above the lowest, and no step is clearly down.
-#
-# As a control, raster must clearly beat random. Otherwise both are inconclusive.
+# A *backbone* is a classifier without its last layer. The paper's section 4.3 takes the backbones that it trained on
+# drawings, and fine-tunes them in DeepLabv3 to label each pixel of Pascal VOC's photographs. It compares them with
+# random weights, and with a backbone that was trained on photographs. The score is the *mIoU*: the intersection over
+# union of the predicted and the true pixels, as a mean over the classes.
 
 # %% tags=["remove-input"]
-from haidbook.shared import plots
-from haidbook.transfer import figures as chapters
-from haidbook.transfer import rules as verdicts
-from haidlib.study import published
-from haidlib.study.results import Run, recorded
+from haidbook.segmentation import chapter, figures
+from haidbook.shared.page import Page
 
-
-def judge(summary):
-    for model, rows in summary.groupby("model", sort=False):
-        plots.show_verdict(
-            verdicts.pretraining_helps(rows), f"**The control.** For `{model}`"
-        )
-        plots.show_verdict(verdicts.between(rows), f"**Claim 1.** For `{model}`")
-        plots.show_verdict(verdicts.rises(rows), f"**Claim 2.** For `{model}`")
-
-
-plots.use_theme()
-record = recorded("segmentation")
-judge(record.summary) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded mIoU by start, beside the paper's"}}
-if record:
-    chapters.plot_starts(
-        record.summary,
-        "mIoU",
-        chapters.finding(record.summary, "mIoU"),
-        published.SEGMENTATION,
-    )
-    chapters.show_starts(record.summary, "mIoU", published.SEGMENTATION)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# The mIoU is in percent, over 21 classes, from one confusion matrix of all test pixels at the size of the files.
-# Intervals join resampled images with Student's t over seeds.
+# ## Method
 #
-# The paper's columns are its table S3, which gives the random and raster starts only as differences. **An erratum:**
-# MobileNetV2's differences from raster there repeat ResNet-50's, so its raster figure is unknown.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded networks' masks on three photographs"}}
-if record:
-    plots.show_jpeg(record.figures["examples"])
-
-# %% [markdown]
-# ## How the recorded run departs from the paper
-
-# %% tags=["remove-input"]
-if record:
-    ours = next(iter(record.about["recipes"].values()))
-    recipe = "AdamW at {learning_rate} ({schedule}), batch {batch_size}, {epochs} epochs".format(
-        **ours
-    )
-    own = [
-        (
-            "Crops",
-            "480 pixels, from 520",
-            "{crop} pixels, from {size}".format(**ours),
-        ),
-        (
-            "Head",
-            "not stated",
-            "{width} channels, at a stride of {stride}".format(**ours),
-        ),
-        ("Recipe", "AdamW at 0.0009, batch 8, 200 epochs", recipe),
-    ]
-    chapters.show_departures(record, "1,464 train and 1,449 val", own)
-
-# %% [markdown]
-# Where the paper is silent we follow torchvision: a head of 256 channels at a stride of 8, and training images at half
-# to twice their size, flipped at random. All weights train, batch normalisation included, and the last epoch is
-# tested. The small recipe was chosen without the test images ([how](../docs/benchmarks.md#the-small-transfer-recipes)).
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on cut-outs of three
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu segmentation`.
+# We pretrain a classifier on drawings at each *level*, which is their number of shapes, and on the photographs, which
+# we call the level *raster*. Then we fine-tune each on the same photographs, with the same recipe. The notebook's
+# defaults are the paper's settings, or torchvision's where the paper is silent. This cell has the values that the page
+# ran with.
 
 # %% tags=["parameters"]
 data = "demo-voc"  # "voc2007", "voc2012", or a folder that holds a VOCdevkit
 train = "train"
 test = "val"
-pretraining = {}  # parameters of the miniimagenet notebook, such as its data, size and epochs
+pretraining = {}  # the miniimagenet notebook's data, size, epochs and so on
 levels = [10, 30, 50, 100, 500, 1000]
 models = ["resnet50", "mobilenet_v2"]
 seeds = [0]
-size = 520
+size = 520  # of an image's shorter side
 crop = 480
 stride = 8
-width = 256
+width = 256  # the channels of the head
 epochs = 200
 batch_size = 8
 learning_rate = 0.0009
-schedule = "constant"  # or "triangle"
+schedule = "constant"  # "constant", or "triangle": up for a fifth, then down
 
 # %% [markdown]
-# A backbone is the [classifier](miniimagenet.ipynb) of the same model, level and seed. One that is missing is trained.
+# ### The data
+#
+# Pascal VOC has masks for 20 classes and the background. `train` and `test` name two of its lists of images, and
+# [`checked`](../haidbook/transfer/scenes.py) refuses lists that overlap. The demo data has cut-outs of three pictures
+# from scikit-image in the same layout.
 
 # %% tags=["plan"]
-from haidbook.segmentation import training as segmentation
-from haidbook.transfer.comparison import Comparison
-from haidbook.transfer.scenes import Split
-from haidbook.transfer.starts import Pretraining, starts
+from haidbook.transfer.scenes import Split, checked
 
-recipe = segmentation.Recipe(
-    size, crop, stride, width, epochs, batch_size, learning_rate, schedule
-)
-comparison = Comparison(
-    segmentation,
-    Pretraining.like_miniimagenet(pretraining),
-    Split(data, "masks", train),
-    Split(data, "masks", test),
-    starts(models, levels, seeds),
-    dict.fromkeys(models, recipe),
-)
-plan = comparison.plan()
-
-# %% mystnb={"image": {"alt": "mIoU by start in the run just executed"}}
-rows = comparison.run()
-summary = comparison.summarise(rows)
-chapters.plot_starts(
-    summary, "mIoU", "This run: " + chapters.finding(summary, "mIoU")
-)
-
-# %% mystnb={"image": {"alt": "True masks and each network's, on two test images"}}
-from haidbook.transfer import examples
-from haidlib.datasets.demo import portraits
-
-
-def paint(network, image):
-    return examples.with_mask(
-        image,
-        segmentation.segment(
-            network, examples.pixels(image, size), size, image.size[::-1]
-        ),
-    )
-
-
-networks, tested = comparison.networks(rows), comparison.test.read()
-shown = {f"test image {n}": tested[n] for n in sorted({0, len(tested) // 2})}
-images = {name: image for name, (image, _) in shown.items()}
-truths = {name: examples.with_mask(*pair) for name, pair in shown.items()}
-plots.show_jpeg(
-    examples.figure(images, networks, paint, "This run: masks by start", truths)
-)
+training_set, test_set = Split(data, "masks", train), Split(data, "masks", test)
 
 # %%
-figures = {
-    "examples": examples.figure(
-        portraits(), networks, paint, "Masks by start, with the first seed"
+training_set, test_set = checked(training_set, test_set)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test photographs with their true masks"}}
+from haidbook.transfer.examples import show_annotations
+
+show_annotations(test_set)
+
+# %% [markdown]
+# ### The backbones
+#
+# An *initialisation* is a model, a seed and a level, and the level *random* stands for no pretraining. Each other
+# backbone is the [miniImageNet chapter's classifier](miniimagenet.ipynb) with the same model, level and seed, trained
+# on all the data. The parameter `pretraining` takes that chapter's parameters. If they name demo data, as they do by
+# default, the run supports no claim.
+
+# %% tags=["plan"]
+from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
+from haidlib.study.trials import grid
+
+source, classifier_recipe = like_miniimagenet(pretraining)
+initialisations = grid(model=models, seed=seeds, level=["random", "raster", *levels])
+to_pretrain = classifier_trials(initialisations, source)
+
+# %% [markdown]
+# These are the settings of the pretraining. Its recipe can be changed like any classifier's, for instance with
+# `classifier_recipe._replace(augmentation=my_augmentation)`.
+
+# %%
+classifier_recipe.settings
+
+# %% [markdown]
+# ### The model
+#
+# [`backbone_layers`](../haidbook/transfer/backbones.py) cuts a classifier after its last feature map, and loads the
+# pretrained weights if there are any. It dilates the late convolutions, so that the map is only `stride` times smaller
+# than the image. The head is torchvision's: atrous spatial pyramid pooling (ASPP), whose rates here keep their share of
+# the crop, and two convolutions.
+
+# %% tags=["plan"]
+import torch
+from torch import nn
+from torchvision.models.segmentation.deeplabv3 import ASPP
+
+from haidbook.transfer.backbones import backbone_layers
+from haidlib.datasets.voc import CLASSES
+
+
+def head(channels):
+    rates = [max(1, round(share * crop / stride)) for share in (0.2, 0.4, 0.6)]
+    mixing = nn.Conv2d(width, width, 3, padding=1, bias=False)
+    return nn.Sequential(
+        ASPP(channels, rates, width),
+        mixing,
+        nn.BatchNorm2d(width),
+        nn.ReLU(),
+        nn.Conv2d(width, len(CLASSES), 1),
     )
-}
-run = Run("segmentation", rows, summary, comparison.facts(), figures=figures)
-run.save()
-if run.is_real:
-    judge(summary)
+
+
+# %% [markdown]
+# DeepLabv3 runs the two in sequence, and enlarges the scores to the size of the image.
+
+
+# %% tags=["plan"]
+class DeepLabV3(nn.Module):
+    def __init__(self, model, backbone):
+        super().__init__()
+        self.backbone, channels = backbone_layers(model, backbone, stride)
+        self.classifier = head(channels)
+
+    def forward(self, images):
+        scores = self.classifier(self.backbone(images))
+        return nn.functional.interpolate(scores, images.shape[-2:], mode="bilinear")
+
+
+# %%
+image = torch.zeros(1, 3, crop, crop)
+for model in models:
+    network = DeepLabV3(model, backbone=None).eval()
+    with torch.no_grad():
+        features, scores = network.backbone(image), network(image)
+    print(f"{model}: features {tuple(features.shape)}, scores {tuple(scores.shape)}")
+
+# %% [markdown]
+# ### The recipe
+#
+# As in torchvision, a training image is resized to between half and twice `size`, flipped at random, and cropped. Where
+# it is smaller than the crop, the loss ignores the rest.
+
+# %% tags=["plan"]
+from torchvision import tv_tensors
+from torchvision.transforms import v2
+
+from haidbook.transfer.scenes import resized_mask
+from haidlib.datasets.voc import IGNORE
+
+
+def resize_at_random(image, target):
+    side = torch.randint(size // 2, 2 * size, [1]).tolist()
+    image = v2.functional.resize(image, side)
+    return image, {"mask": resized_mask(target["mask"], image.shape[1:])}
+
+
+padding = {tv_tensors.Image: 128, tv_tensors.Mask: IGNORE}
+random_crop = v2.RandomCrop(crop, pad_if_needed=True, fill=padding)
+augmentation = v2.Compose([resize_at_random, v2.RandomHorizontalFlip(), random_crop])
+
+# %% [markdown]
+# All weights train, batch normalisation included, and the last epoch is tested.
+
+# %% tags=["plan"]
+from functools import partial
+
+from haidbook.transfer.training import Recipe
+
+recipe = Recipe(
+    network=DeepLabV3,
+    size=size,
+    limits=(2 * size, None),
+    augmentation=augmentation,
+    optimiser=partial(torch.optim.AdamW, weight_decay=0.01, fused=True),
+    epochs=epochs,
+    batch_size=batch_size,
+    learning_rate=learning_rate,
+    schedule=schedule,
+    architecture={"crop": crop, "stride": stride, "width": width},
+)
+recipes = dict.fromkeys(models, recipe)
+
+# %% tags=["plan", "remove-cell"]
+from haidbook.transfer.plan import transfer_plan
+
+splits = [training_set, test_set]
+plan = transfer_plan(source, classifier_recipe, initialisations, recipes, splits)
+
+# %% [markdown]
+# ### Training
+#
+# One *trial* trains one network, and finished trials are remembered. So
+# [`classify`](../haidlib/study/classification.py) trains only the classifiers that no other chapter has trained yet.
+
+# %%
+from haidbook.transfer.pretraining import store_with_originals, with_backbones
+from haidlib.study.classification import classify
+
+store = store_with_originals(source)
+classifiers = classify(store, to_pretrain, classifier_recipe)
+
+# %% [markdown]
+# [`train_and_test`](../haidbook/segmentation/training.py) then fine-tunes each initialisation with the cross-entropy of
+# its pixels. The mIoU is in percent, over those of the 21 classes that occur, from one confusion matrix of all test
+# pixels at the size of the files.
+
+# %%
+from haidbook.segmentation.training import scorer, train_and_test
+from haidlib.study.trials import run_trials
+
+calls = with_backbones(initialisations, classifiers)
+for call in calls:
+    call["recipe"] = recipes[call["model"]]
+rows = run_trials(train_and_test, calls, training=training_set, test=test_set)
+rows = rows.drop(columns=["recipe", "training", "test"])
+
+# %% [markdown]
+# The [intervals](../haidbook/transfer/scores.py) join resampled test images with Student's t over the seeds. A
+# difference compares the same images and seeds.
+
+# %%
+from haidbook.transfer.provenance import provenance_of
+from haidbook.transfer.scores import summarise
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+summary = summarise(rows, scorer, test_set.images())
+backbones = Provenance.of(source.data, store, **classifier_recipe.settings)
+about = provenance_of(training_set, test_set, recipes, backbones)
+pictures = {"examples": figures.draw_masks(calls, rows)}
+run = page.publish(Run("segmentation", rows, summary, about, figures=pictures))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The mIoU from each initialisation, beside the paper's"}}
+from haidbook.transfer.figures import show_predictions, show_scores
+
+show_scores(run, chapter.SCORE, chapter.PUBLISHED)
+
+# %% [markdown]
+# The paper's columns are its table S3, which gives the random and raster initialisations only as differences. **An
+# erratum:** MobileNetV2's differences from raster there repeat ResNet-50's, so its raster figure is unknown.
+#
+# These are the predicted masks on three photographs from scikit-image, with a column for each initialisation.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's masks on three photographs"}}
+show_predictions(run)
+
+# %% [markdown]
+# ## Verdicts
+#
+# We fixed these rules before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the run departs from the paper
+#
+# The paper does not state the width of the head or the stride. The notebook's defaults are torchvision's, but our
+# recorded run used a narrower head and a longer stride, to fit on a processor. Its small recipe was chosen without the
+# test images ([how](../docs/benchmarks.md#the-small-transfer-recipes)).
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -15,20 +15,22 @@ RIGHT, WRONG, IGNORED = 1, 0, -1
 
 
 def match(images: Iterable[tuple[Target, Target]]) -> dict[str, np.ndarray]:
-    """From each image's detections and true objects: the `image`, `label` and `score` of each detection, its
-    `outcome` at each of THRESHOLDS, and by image and class the number of `objects` that are not difficult.
+    """Match each image's detections with its true objects.
+
+    The result has the `image`, `label` and `score` of each detection, its `outcome` at each of THRESHOLDS, and by
+    image and class the number of `objects` that are not difficult.
 
     A detection goes to the object of its class that it overlaps most. It is ignored if that one is difficult,
     and wrong if a better detection has it already.
     """
     parts, objects = [], []
-    for place, (found, truth) in enumerate(images):
+    for index, (found, truth) in enumerate(images):
         order = found["scores"].argsort(descending=True, stable=True)
         boxes, labels, scores = (found[name][order] for name in ("boxes", "labels", "scores"))
         true_boxes, true_labels, difficult = (truth[name].cpu() for name in ("boxes", "labels", "difficult"))
         overlaps = (box_iou(boxes, true_boxes) * (labels[:, None] == true_labels)).numpy()
         outcomes = np.stack([_outcomes(overlaps, difficult.numpy(), least) for least in THRESHOLDS.values()], axis=1)
-        parts.append((np.full(len(labels), place), labels.numpy(), scores.numpy(), outcomes))
+        parts.append((np.full(len(labels), index), labels.numpy(), scores.numpy(), outcomes))
         objects.append(true_labels[~difficult].bincount(minlength=len(CLASSES)).numpy())
     columns = map(np.concatenate, zip(*parts, strict=True))
     return dict(zip(("image", "label", "score", "outcome"), columns, strict=True)) | {"objects": np.array(objects)}
@@ -46,7 +48,7 @@ def _outcomes(overlaps: np.ndarray, difficult: np.ndarray, least: float) -> np.n
 def mean_average_precision(
     matches: Mapping[str, np.ndarray], measure: str, points: int, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    """The mAP in percent, for each row of `weights` over the images, as a mean over the classes that occur.
+    """Return the mAP in percent, for each row of `weights` over the images, as a mean over the classes that occur.
 
     `measure` is one of THRESHOLDS. Precision is averaged at so many `points` of recall, or for 0 at all.
     """
@@ -62,7 +64,7 @@ def mean_average_precision(
 
 
 def _counts(right: np.ndarray, images: np.ndarray, by_image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The weights of the right detections and of all, up to each right one. Only there can precision peak."""
+    """Count the weighted true positives and detections up to each true positive, where alone precision can peak."""
     stretches = np.cumsum(right) - right
     members = csr_array((np.ones(len(right)), (stretches, images)), (right.sum() + 1, len(by_image)))
     return by_image[images[right]].cumsum(0), (members @ by_image)[:-1].cumsum(0)

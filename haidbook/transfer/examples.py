@@ -1,28 +1,34 @@
 """Masks, boxes and attention maps, painted over their images."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import torch
 from PIL import Image, ImageDraw, ImageFont
 from torch import nn
 from torchvision.transforms.v2.functional import pil_to_tensor
 
+from haidlib.datasets.demo import portraits
 from haidlib.datasets.voc import CLASSES, IGNORE
 from haidlib.study.hardware import device
-from haidlib.study.intervals import Level
+from haidlib.study.intervals import ordered
+from haidlib.study.provenance import data_name
 
-from ..shared.plots import level_name, pictures_as_jpeg
-from .scenes import Target, reduced
+from ..shared.pictures import pictures_as_jpeg, show_pictures
+from ..shared.tables import level_name
+from .scenes import Split, Target, reduced
+from .training import Recipe, trained
 
-Painter = Callable[[nn.Module, Image.Image], Image.Image]
+Painter = Callable[[nn.Module, Recipe, Image.Image], Image.Image]
 _COLOURS = (255 * matplotlib.colormaps["tab20"](np.arange(-1, 20) % 20)[:, :3]).astype(np.uint8)
 _COLOURS[15:17] = (60, 200, 255), (160, 255, 60)  # in place of two greys, which would pass for background
 
 
 def pixels(image: Image.Image, shorter: int, longer: int | None = None) -> torch.Tensor:
-    """An image as a network gets it in testing."""
+    """Return an image as a network gets it in testing."""
     return pil_to_tensor(reduced(image, shorter, longer)).to(device())
 
 
@@ -35,7 +41,7 @@ def _write(image: Image.Image, corner: Sequence[float], text: str, label: int) -
 
 
 def with_mask(image: Image.Image, mask: torch.Tensor) -> Image.Image:
-    """Each class in its colour, with the names of the three largest. The background is darkened."""
+    """Paint each class in its colour, name the three largest, and darken the background."""
     labels = mask.masked_fill(mask == IGNORE, 0).numpy()
     paint = _COLOURS[labels] * (labels > 0)[..., None]
     painted, counts = Image.blend(image, Image.fromarray(paint), 0.6), np.bincount(labels.ravel())[1:]
@@ -45,31 +51,46 @@ def with_mask(image: Image.Image, mask: torch.Tensor) -> Image.Image:
 
 
 def with_boxes(image: Image.Image, objects: Target, scale: float = 1) -> Image.Image:
-    """Each box with its class, and its score if it has one."""
+    """Draw each box with its class, and its score if it has one."""
     painted = image.copy()
-    for place, label in reversed(list(enumerate(objects["labels"].tolist()))):
-        box = (scale * objects["boxes"][place]).tolist()
+    for index, label in reversed(list(enumerate(objects["labels"].tolist()))):
+        box = (scale * objects["boxes"][index]).tolist()
         ImageDraw.Draw(painted).rectangle(box, None, tuple(_COLOURS[label]), max(1, image.width // 80))
-        score = f" {objects['scores'][place]:.2f}" if "scores" in objects else ""
+        score = f" {objects['scores'][index]:.2f}" if "scores" in objects else ""
         _write(painted, box[:2], CLASSES[label] + score, label)
     return painted
 
 
 def with_attention(image: Image.Image, attention: np.ndarray) -> Image.Image:
-    """A map from 0 to 1, from black to yellow."""
+    """Paint a map of values from 0 to 1 in colours from black to yellow."""
     heat = Image.fromarray(matplotlib.colormaps["inferno"](attention, bytes=True)[..., :3])
     return Image.blend(image, heat.resize(image.size, Image.Resampling.BILINEAR), 0.6)
 
 
-def figure(
-    images: Mapping[str, Image.Image],
-    networks: Mapping[Level, nn.Module],
-    paint: Painter,
-    title: str,
-    truths: Mapping[str, Image.Image] | None = None,
-) -> bytes:
-    """A row for each image: itself or its truth, and then what each network makes of it."""
-    rows = {
-        name: [(truths or images)[name]] + [paint(one, images[name]) for one in networks.values()] for name in images
+def show_annotations(split: Split) -> None:
+    """Show a few of a split's images with their true masks or boxes."""
+    dataset = split.read()
+    indices = sorted({quarter * len(dataset) // 4 for quarter in range(4)})
+    paint = with_mask if split.task == "masks" else with_boxes
+    images = {split.name: [paint(*dataset[index]) for index in indices]}
+    title = f"Photographs with their true {split.task}"
+    show_pictures(images, [f"image {index:,}" for index in indices], title, data_name(split.data))
+
+
+def draw_predictions(calls: Sequence[Mapping[str, Any]], rows: pd.DataFrame, paint: Painter, title: str) -> bytes:
+    """Return a figure of what the first model's networks, with the first seed, make of three photographs.
+
+    `calls` are the trials that gave the `rows`. The photographs are scikit-image's, which a recorded run may keep.
+    """
+    model, seed, recipe = (calls[0][name] for name in ("model", "seed", "recipe"))
+    networks = {
+        call["level"]: trained(recipe, model, trial)
+        for call, trial in zip(calls, rows["trial"], strict=True)
+        if (call["model"], call["seed"]) == (model, seed)
     }
-    return pictures_as_jpeg(rows, ["truth" if truths else "image", *map(level_name, networks)], title)
+    levels = ordered(networks)
+    pictures = {
+        name: [image, *(paint(networks[level], recipe, image) for level in levels)]
+        for name, image in portraits().items()
+    }
+    return pictures_as_jpeg(pictures, ["image", *map(level_name, levels)], title, "photographs from scikit-image")

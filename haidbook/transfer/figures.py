@@ -1,72 +1,101 @@
-"""What the transfer chapters show of their runs."""
+"""The transfer chapters' results, in words, plots and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 
 from haidlib.study.intervals import Level
-from haidlib.study.results import Run, copy_name
+from haidlib.study.results import Run
 
-from ..shared import plots
+from ..shared import pictures, plots, tables
 from ..shared.curves import family
+from ..shared.descriptions import data_caption
+from ..shared.rules import drawn_levels
+from .rules import pretraining_helps, row_at
 
-Paper = Mapping[str, Mapping[Level, float]]
-
-
-def finding(summary: pd.DataFrame, what: str) -> str:
-    """A title: the first model's scores from its random start, its best abstract backbone and its raster one."""
-    rows = summary[summary["model"] == summary["model"].iloc[0]].set_index("level")["score"]
-    best = rows.drop(["random", "raster"]).idxmax()
-    others = f"{rows[best]:.1f}% from {plots.level_name(best)} and {rows['raster']:.1f}% from raster"
-    return f"{what} is {rows['random']:.1f}% from a random start, {others}"
+Published = Mapping[str, Mapping[Level, float]]  # scores by the paper's model, and by level
 
 
-def plot_starts(summary: pd.DataFrame, what: str, title: str, paper: Paper | None = None) -> None:
-    """Each model's scores by start, with the paper's in a panel of their own, since the scales differ."""
-    figure, axes = plt.subplots(1, 2 if paper else 1, figsize=(10 if paper else 7.5, 4.2), squeeze=False)
-    figure.suptitle(title, parse_math=False)
-    ours = {str(model): rows for model, rows in summary.groupby("model", sort=False)}
-    plots.plot_levels(ours, "score", f"{what} (%), with 95% intervals", "Ours" if paper else "", axes[0, 0])
-    if paper:
-        theirs = {model: plots.as_curve(scores) for model, scores in paper.items()}
-        plots.plot_levels(theirs, "accuracy", f"{what} (%)", "The paper", axes[0, 1])
-    for axis in axes[0]:
-        axis.set_xlabel("Start: the backbone's level (shapes)")
-        axis.tick_params(axis="x", labelsize=9)
-    plt.show()
+def _first_model(run: Run) -> pd.DataFrame:
+    return run.summary[run.summary["model"] == run.summary["model"].iloc[0]]
 
 
-def show_starts(summary: pd.DataFrame, what: str, paper: Paper, strict: pd.DataFrame | None = None) -> None:
-    """For each of the paper's models, its table beside ours. `strict` is a second score, AP at an IoU of 0.75."""
-    for name, theirs in paper.items():
-        columns = {f"The paper, {name}": pd.Series(theirs).map("{:.2f}".format)}
-        for model, rows in summary[summary["model"].map(family) == name].groupby("model", sort=False):
-            columns[f"{what}, {model}"] = plots.cells(rows, "score")
-            columns[f"Gain over random, {model}"] = plots.cells(rows.query("level != 'random'"), "gain")
-            if strict is not None:
-                columns[f"At IoU 0.75, {model}"] = plots.cells(strict[strict["model"] == model], "score", 2)
-        plots.show_by_level(columns if len(columns) > 1 else columns | {"Ours": pd.Series("not run", list(theirs))})
+def _scores(run: Run, score: str) -> str:
+    """Say the first model's scores from random weights, from its best drawings and from photographs."""
+    rows = _first_model(run)
+    drawn = drawn_levels(rows)
+    best, random, raster = drawn.loc[drawn["score"].idxmax()], row_at(rows, "random"), row_at(rows, "raster")
+    return (
+        f"{score} is {random['score']:.1f}% from random weights, {best['score']:.1f}% after"
+        f" pretraining on drawings of {tables.level_name(best['level'])}{' (the best level)' * (len(drawn) > 1)},"
+        f" and {raster['score']:.1f}% after pretraining on photographs"
+    )
 
 
-def show_departures(record: Run, images: str, own: Sequence[tuple[str, str, str]]) -> None:
-    """Tabulate how a recorded run differs from the paper, given the paper's `images` and a chapter's `own` lines."""
-    rows, before = record.rows, record.about["pretraining"]
-    lists = " and ".join(f"{count:,} {name}" for name, count in record.about["lists"].items())
-    backbones = "{epochs} epochs at {size} pixels on {classes} classes, from ".format(**before)
-    levels = ", ".join(map(plots.level_name, rows["level"].unique()))
-    hours = rows["seconds"].sum() / 3600
-    departures = [
-        ("Images", f"VOC 2012: {images}", f"{lists}, from {record.copy}"),
-        ("Backbones", "resnet50, mobilenet_v2", ", ".join(rows["model"].unique())),
-        (
-            "Pretraining",
-            "120 epochs at 224 pixels on 100 classes",
-            backbones + copy_name(before["data"], before["digest"]),
-        ),
-        ("Starts", "random, raster and six levels", levels),
-        *own,
-        ("Seeds", "one result, no spread", f"{rows['seed'].nunique()}, each with backbones of its own"),
-        ("Hardware", "NVIDIA A100", f"{', '.join(rows['device'].unique())}; {hours:.1f} hours in all"),
-    ]
-    plots.show_departures(departures, record.profile)
+def _levels(rows: pd.DataFrame) -> str:
+    *others, last = rows["level"]
+    return " and ".join(filter(None, [", ".join(f"{level:,}" for level in others), tables.level_name(last)]))
+
+
+def _beats(rows: pd.DataFrame, rival: str) -> str:
+    return f"clearly beats {rival} at {_levels(rows)}" if len(rows) else f"never clearly beats {rival}"
+
+
+def answer(run: Run, score: str) -> str:
+    """Say how the first model's backbones from drawings compare with random weights and with photographs."""
+    rows = _first_model(run)
+    drawn = drawn_levels(rows)
+    helps, hurts, leads = (drawn[found] for found in (drawn.gain_low > 0, drawn.gain_high < 0, drawn.gap_high < 0))
+    comparison = f"{_beats(helps, 'random weights')},"
+    comparison += f" is clearly worse than them at {_levels(hurts)}," if len(hurts) else ""
+    comparison += f" and {_beats(leads, 'pretraining on photographs')}"
+    model, scores = rows["model"].iloc[0], f"The {_scores(run, score)}."
+    if pretraining_helps(rows, score).outcome == "holds":
+        return f"With the {model} backbone, pretraining on drawings {comparison}. {scores}"
+    doubt = "this run cannot tell, because even pretraining on photographs does not clearly beat random weights"
+    return f"With the {model} backbone, {doubt}. {scores} Pretraining on drawings {comparison}."
+
+
+def label_initialisations(axis: Any, title: str = "") -> None:
+    """Name the horizontal axis, and put the legend above the plot, where it covers no interval."""
+    axis.set_xlabel("Initialisation: the backbone's level (shapes)")
+    axis.tick_params(axis="x", labelsize=9)
+    axis.legend(title=title, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
+
+
+def show_scores(run: Run, score: str, published: Published) -> None:
+    """Plot and tabulate each model's scores. The paper's have a panel of their own, since the scales differ."""
+    _, (ours, theirs) = plt.subplots(1, 2, figsize=(10, 5))
+    plots.plot_levels(plots.by_column(run.summary, "model"), "score", f"{score} (%), with 95% intervals", ours)
+    curves = {model: plots.as_table(scores, "score") for model, scores in published.items()}
+    plots.plot_levels(curves, "score", f"{score} (%)", theirs)
+    label_initialisations(ours, "This run")
+    label_initialisations(theirs, "The paper, on Pascal VOC 2012")
+    plots.show_figure(f"With {run.summary['model'].iloc[0]}, the {_scores(run, score)}", run)
+    for name, scores in published.items():
+        columns = _columns(run, score, name) or {"This run": pd.Series("not run", list(scores))}
+        paper = {f"The paper, {name} (%)": pd.Series(scores).map("{:.2f}".format)}
+        tables.show_by_level(paper | columns, run, "Initialisation")
+
+
+def _columns(run: Run, score: str, counterpart: str) -> dict[str, pd.Series]:
+    """Return the columns of our models that are compared with one of the paper's."""
+    columns = {}
+    for model, rows in plots.by_column(run.summary, "model").items():
+        if family(model) == counterpart:
+            columns[f"{score}, {model} (%)"] = tables.with_intervals(rows, "score")
+            pretrained = rows[rows["level"] != "random"]
+            columns[f"Gain over random, {model} (points)"] = tables.with_intervals(pretrained, "gain")
+            if (strict := run.extra.get("strict")) is not None:
+                own = strict[strict["model"] == model]
+                columns[f"{score} at an IoU of 0.75, {model} (%)"] = tables.with_intervals(own, "score", 2)
+    return columns
+
+
+def show_predictions(run: Run) -> None:
+    """Show the figure of example predictions that the run has kept, and name the networks behind it."""
+    if "examples" in run.figures:
+        pictures.show_jpeg(run.figures["examples"])
+        tables.show_text(f"These networks have the {run.rows['model'].iloc[0]} backbone. {data_caption(run)}")

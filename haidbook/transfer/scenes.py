@@ -27,22 +27,18 @@ class Split(NamedTuple):
     digest: str = ""
 
     def read(self) -> Any:
-        """torchvision's data set."""
+        """Return torchvision's data set."""
         return (voc.masks if self.task == "masks" else voc.boxes)(self.data, self.name)
 
     def images(self) -> int:
-        """The number of its images, or if they are missing that of VOC 2012's training images."""
+        """Count its images. If they are missing, return the number of VOC 2012's training images."""
         try:
             return len(self.read())
         except (OSError, ValueError):
             return 1464 if self.task == "masks" else 5717
 
-    def describe(self) -> str:
-        """A line for the dry run."""
-        return f"{self.data}, {self.name}: {len(self.read()):,} images with {self.task}"
-
-    def sealed(self) -> "Split":
-        """With the digest of its files, so that a trial runs again if they change."""
+    def with_digest(self) -> "Split":
+        """Return it with the digest of its files, so that a trial runs again if they change."""
         dataset, digest = self.read(), hashlib.sha256()
         if not len(dataset):
             raise ValueError(f"the list {self.name!r} of {self.data} is empty")
@@ -51,8 +47,16 @@ class Split(NamedTuple):
         return self._replace(digest=digest.hexdigest()[:16])
 
 
+def checked(training: Split, test: Split) -> tuple[Split, Split]:
+    """Return both splits with their digests, and refuse them if they share an image."""
+    splits = training.with_digest(), test.with_digest()
+    if set(training.read().images) & set(test.read().images):
+        raise ValueError(f"the lists {training.name!r} and {test.name!r} share images")
+    return splits
+
+
 def reduced(image: Image.Image, shorter: int, longer: int | None = None) -> Image.Image:
-    """The image within these limits on its sides. It is never enlarged."""
+    """Shrink an image to these limits on its sides. It is never enlarged."""
     scale = min(1, shorter / min(image.size), (longer or max(image.size)) / max(image.size))
     return image.resize([max(1, round(scale * side)) for side in image.size], Image.Resampling.BILINEAR)
 
@@ -76,7 +80,7 @@ class Scenes(ImageCache):
         return reduced(image, *self._limits), 0
 
     def annotated(self, indices: torch.Tensor, transform: Callable | None = None) -> list[tuple[torch.Tensor, Target]]:
-        """The images at these indices, each with its target at the same size, on the device."""
+        """Return the images at these indices, each with its target at the same size, on the device."""
         pairs = []
         for index, image in zip(indices.tolist(), self.batch(indices), strict=True):
             target, size = {name: value.to(device()) for name, value in self.targets[index].items()}, image.shape[1:]
@@ -91,11 +95,11 @@ class Scenes(ImageCache):
 
 
 def resized_mask(mask: torch.Tensor, size: Any) -> torch.Tensor:
-    """A mask at another size, without the shift of half a pixel that plain "nearest" makes."""
+    """Resize a mask, without the shift of half a pixel that plain "nearest" makes."""
     return tv_tensors.Mask(torch.nn.functional.interpolate(mask[None, None], tuple(size), mode="nearest-exact")[0, 0])
 
 
 @lru_cache(2)  # a worker's next trial takes the same two
 def scenes(split: Split, shorter: int, longer: int | None = None) -> Scenes:
-    """A split's images."""
+    """Read a split's images, within these limits on their sides."""
     return Scenes(split.read(), shorter, longer)
