@@ -9,170 +9,170 @@
 # %% [markdown]
 # # How many shapes does a person need?
 #
-# The authors showed 36 pictures to twelve people, who rated from 1 to 5 how confident they were of making out the
-# object. This chapter builds such a survey for you to hand out, and analyses the files that come back.
-#
-# **The claims** (section 4.4) and **our rules**. *Clearly* means that the 95% interval leaves out zero.
-#
-# 1. Confidence rises with the level. This holds if the top level is clearly above the lowest, and no step is clearly
-#    down.
-# 2. Hard images need more shapes. This holds if easy images are clearly rated above hard ones, over the drawn levels.
+# For the paper's section 4.4, the authors showed 36 pictures to twelve people, who rated from 1 to 5 how confident they
+# were of making out the object. We have not asked anyone ourselves. This chapter builds such a survey for you to hand
+# out, and analyses the files that come back.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-import pandas as pd
+from haidbook.perception import chapter, figures
+from haidbook.shared.page import Page
 
-from haidbook.perception import opinion
-from haidbook.shared import plots
-from haidlib.study import published
-from haidlib.study.results import Run, recorded
-
-
-def show(summary):
-    plots.show_verdict(
-        opinion.confidence_rises(summary), "**Claim 1.** For these participants"
-    )
-    plots.show_verdict(
-        opinion.hard_images_need_more(summary), "**Claim 2.** For these participants"
-    )
-    subsets = dict(list(summary.groupby("subset", sort=False)))
-    curves = {name: subsets[name] for name in ("all", "easy", "hard")}
-    title = f"Mean opinion scores of {summary['people'].max():.0f} participants"
-    plots.plot_levels(curves, "mos", "Confidence (1 to 5), with 95% intervals", title)
-    plt.show()
-    plots.show_by_level(
-        {name: plots.cells(rows, "mos", 2) for name, rows in subsets.items()}
-    )
-
-
-plots.use_theme()
-record = recorded("perception")
-show(record.summary) if record else plots.show_verdict(
-    ("not run", "we have no participants"), "For both claims"
-)
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The authors' mean opinion scores by level and difficulty"}}
-theirs = {
-    name: plots.as_curve(published.PERCEPTION[name])
-    for name in ("all", "easy", "hard")
-}
-plots.plot_levels(
-    theirs,
-    "accuracy",
-    "Confidence (1 to 5)",
-    "The authors' data: near the photographs from 500 shapes",
-)
-plt.show()
-plots.show_by_level(
-    {
-        f"The paper, {name}": pd.Series(row).map("{:.2f}".format)
-        for name, row in published.PERCEPTION.items()
-    }
-)
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# These are the authors' data, from their table S5. They give no spread.
+# ## Method
 #
-# ## How our survey departs from the paper
-#
-# - **Images rotate through the levels.** In the paper each image has one level, so a level's score also depends on
-#   which six images it got. That may be why hard images score lower at 50 shapes than at 30. We make one form for each
-#   level, and each participant gets one. `rotate = False` gives the paper's design.
-# - **A measure picks the easy and hard images**, unless you name them. It is the size of a small JPEG copy: the least
-#   cluttered images count as easy, and the most as hard. The authors judged by eye, so look at the choice below.
-# - Intervals are over both people and images, by giving each of them random weights.
-#
-# ## The survey just built
-#
-# By default it is made of crops of ten pictures from scikit-image, to show the page.
-# [Run a survey](../docs/survey.md) goes through it with your own images.
+# Each picture is a drawing at some *level*, which is its number of shapes, or a photograph, which we call the level
+# *raster*. Half of the images count as easy to make out, and half as hard. By default they are crops of ten pictures
+# from scikit-image, which only show what the page is like. [Running a survey](../docs/survey.md) goes through it with
+# your own images.
 
 # %% tags=["parameters"]
-data = "demo-photos"  # a name from `haid data`, any folder of images, or a store with its originals
-levels = [30, 50, 100, 500, 1000]  # the originals are a further level
-mode = "0"
-effort = "primitive"
+data = "demo-photos"  # a name from `haid data`, a folder, or a store
+levels = [30, 50, 100, 500, 1000]  # the photographs are a further level
+mode = "0"  # the kinds of shape; 0 mixes them
+effort = "primitive"  # draw as well as Primitive, the authors' tool
 each = 3  # easy images at each level, and as many hard ones
 easy = []  # file names; without them, a measure picks
 hard = []
 rotate = True
 groups = {}  # optional questions, such as {"Do you draw?": ["often", "seldom"]}
-folder = ""  # for the page, its key and the answers; by default in $HAID_HOME/surveys
+folder = ""  # for the page, key and answers; by default in $HAID_HOME/surveys
 build = True  # or only analyse the answers in the folder
 
+# %% [markdown]
+# ### The images
+#
+# Unless you name the easy and the hard images, we draw a seeded sample and let a measure pick from it.
+# [`by_clutter`](../haidbook/perception/design.py) takes the size of a small JPEG copy: the least cluttered images count
+# as easy, and the most cluttered as hard. The authors judged by eye, so look at the choice below.
+
 # %% tags=["plan"]
-from haidlib.study.costs import Plan
 from haidlib.study.stores import Source
 
 shown = [*sorted(set(levels)), "raster"]
-count = each * len(shown)
-source = Source(
-    data, shown[:-1], mode, effort, images=0 if easy or hard else max(200, 4 * count)
-)
+count = each * len(shown)  # of easy images, and of hard ones
+sample = 0 if easy or hard else max(200, 4 * count)  # 0 takes all images
+source = Source(data, shown[:-1], mode, effort, images=sample)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan
+
 plan = Plan([source] if build else [])
 
-# %% mystnb={"image": {"alt": "One form of the survey: easy and hard images at each level"}}
-from pathlib import Path
+# %%
+from haidbook.perception.design import by_clutter, by_name, make_forms
 
-from haidbook.perception import design
-from haidlib.home import home
-
-place = Path(folder).expanduser()
 if build:
     store = source.store()
-    chosen = (
-        design.by_name(store, {"easy": easy, "hard": hard}, count)
-        if easy or hard
-        else design.by_clutter(store, count)
-    )
-    survey = design.confidence_survey(store, chosen, shown, rotate)._replace(
-        groups=groups
-    )
-    name = f"surveys/{Path(data).name}-{survey.name}"
-    place = place if folder else home() / name
-    survey.save(place)
-    plots.show_text(
-        f"The page and its key are in `{Path(folder).name or '$HAID_HOME/' + name}`."
-    )
-    plots.show_download(survey.page(), "survey.html", "Download the page, and try it")
-
-    form = [picture.image for picture in survey.forms[0]]
-    starts = range(0, len(form), len(shown))
-    rows = {
-        f"{'easy' if n < each else 'hard'} {n % each + 1}": form[at : at + len(shown)]
-        for n, at in enumerate(starts)
-    }
-    plots.show_pictures(
-        rows,
-        list(map(plots.level_name, shown)),
-        "The first form. A participant sees it shuffled",
-    )
+    named = {"easy": easy, "hard": hard} if easy or hard else None
+    chosen = by_name(store, named, count) if named else by_clutter(store, count)
 
 # %% [markdown]
-# ## The answers so far
+# ### The question
+
+# %%
+instructions = (
+    "Rate how clearly you see what each picture shows."
+    " There is no need to know what a thing is called."
+)
+question = "How confident are you that you can make out the object or objects?"
+choices = {
+    "1": "1: I cannot make out any object",
+    "2": "2: Slightly confident",
+    "3": "3: Fairly confident",
+    "4": "4: Very confident",
+    "5": "5: Completely confident",
+}
+
+# %% [markdown]
+# ### The forms
+#
+# A *form* is the set of pictures that one participant sees. It has every image once, with as many at each level. The
+# images rotate through the levels, so there is a form for each level; `rotate = False` gives the paper's single form.
+# A [`Survey`](../haidbook/survey/page.py) saves one web page with all its forms, and a key that says which picture is
+# at which level.
+
+# %%
+from pathlib import Path
+
+from haidbook.survey.page import Survey
+from haidlib.home import home
+from haidlib.study.provenance import data_name
+
+directory = Path(folder).expanduser()
+if build:
+    forms = make_forms(store, chosen, shown, rotate)
+    survey = Survey(instructions, question, choices, forms, groups)
+    if not folder:
+        directory = home() / "surveys" / f"{Path(data).name}-{survey.name}"
+    survey.save(directory)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "One form of the survey: easy and hard images at each level"}}
+if build:
+    where = directory.name if folder else f"$HAID_HOME/surveys/{directory.name}"
+    figures.show_survey(survey, shown, data_name(data), where)
+
+# %% [markdown]
+# ### The answers
 #
 # Put the participants' files into the folder's `answers`, and run the notebook again.
+# [`read_answers`](../haidbook/survey/answers.py) checks them against the key. A level's *mean opinion score* is the
+# mean of its ratings. The [intervals](../haidbook/perception/opinion.py) are over both people and images, by giving
+# each of them random weights.
 
-# %% mystnb={"image": {"alt": "Mean opinion scores of the answers so far"}}
+# %%
+from haidbook.perception.opinion import by_picture, summarise
 from haidbook.survey.answers import read_answers
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
 
-answers = read_answers(place, design.SCALE)
-if len(answers.table):
-    summary = opinion.summarise(answers)
-    ratings = answers.table.astype({"answer": int}).groupby(
-        ["image", "difficulty", "level"], sort=False
-    )["answer"]
-    about = {
-        "data": Path(data).name if build else place.name,
-        "participants": answers.table["participant"].nunique(),
-    }
-    Run(
-        "perception",
-        ratings.agg(answers="size", mos="mean").reset_index(),
-        summary,
-        about,
-    ).save()
-    plots.show_text(" ".join(answers.notes))
-    show(summary)
+answers = read_answers(directory, choices)
+if participants := answers.table["participant"].nunique():
+    name = data_name(data if build else directory)
+    about = Provenance(name, settings={"participants": participants})
+    run = page.publish(
+        Run("perception", by_picture(answers), summarise(answers), about)
+    )
 else:
-    plots.show_text("There are none.")
+    run = page.show(None)
+
+# %% tags=["remove-input"]
+from haidbook.shared.tables import show_text
+
+for note in answers.notes:
+    show_text(note)
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The participants' mean opinion scores by level and difficulty"}}
+figures.show_scores(run)
+
+# %% [markdown]
+# For comparison, these are the authors' mean opinion scores. They give no spread.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The authors' mean opinion scores by level and difficulty"}}
+figures.show_published()
+
+# %% [markdown]
+# ## Verdicts
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## How the survey departs from the paper
+#
+# In the paper each image has one level, so a level's score also depends on which six images it got. That may be why
+# hard images score lower there at 50 shapes than at 30. Our images rotate through the levels by default, and a measure
+# picks the easy and the hard ones.
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -1,17 +1,15 @@
-"""Mean opinion scores, with intervals over people and images, and the rules that judge them."""
+"""Mean opinion scores, with intervals over people and images."""
 
 import numpy as np
 import pandas as pd
 
 from haidlib.study.intervals import RESAMPLES, ordered, tabulate
 
-from ..shared import rules as claims
-from ..shared.rules import Verdict, decide, interval
 from ..survey.answers import Answers
 
 
 def reweighted_means(table: pd.DataFrame, values: pd.Series, cells: list[pd.Series]) -> np.ndarray:
-    """The mean of the values in each cell, laid out as `resampled_means`. A cell is a condition on the rows.
+    """Average the values in each cell, laid out as `resampled_means`. A cell is a condition on the rows.
 
     Each participant and each image gets a random weight, and an answer the product of its two (Owen and Eckles,
     2012). Unlike drawing with replacement, that never leaves a small cell empty.
@@ -29,7 +27,7 @@ def reweighted_means(table: pd.DataFrame, values: pd.Series, cells: list[pd.Seri
 
 
 def summarise(answers: Answers) -> pd.DataFrame:
-    """By `subset` and level: the `mos`, its `step` and `rise`, and the numbers of people and answers.
+    """Tabulate the mean opinion score `mos` by `subset` and level, with its `step`, `rise`, people and answers.
 
     The subset "easy minus hard" has that difference, and in a last row its mean over the drawn levels.
     """
@@ -53,20 +51,7 @@ def summarise(answers: Answers) -> pd.DataFrame:
     return summary
 
 
-def _too_few(summary: pd.DataFrame) -> Verdict | None:
-    rows = summary.query("subset in ['easy', 'hard']")
-    if rows["people"].min() < 2:
-        return Verdict("inconclusive", "it takes two participants at each level and difficulty")
-    return None
-
-
-def confidence_rises(summary: pd.DataFrame) -> Verdict:
-    """`claims.rises`, for all the answers."""
-    return _too_few(summary) or claims.rises(summary.query("subset == 'all'"), "confidence", digits=2)
-
-
-def hard_images_need_more(summary: pd.DataFrame) -> Verdict:
-    """Over the drawn levels, are easy images clearly rated above hard ones, or clearly below?"""
-    lead = summary.query("level == 'mean'").iloc[0]
-    reason = f"over the drawn levels, easy images lead hard ones by {interval(lead, 'mos', ' points', 2)}"
-    return _too_few(summary) or decide(lead.mos_low > 0, lead.mos_high < 0, reason)
+def by_picture(answers: Answers) -> pd.DataFrame:
+    """Tabulate the number of `answers` and their mean for each image at each level. It names no participant."""
+    ratings = answers.table.astype({"answer": int}).groupby(["image", "difficulty", "level"], sort=False)["answer"]
+    return ratings.agg(answers="size", mos="mean").reset_index()

@@ -1,9 +1,9 @@
 """Reading the files that participants send back."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
-from html import escape
 import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,14 +27,14 @@ class Answers(NamedTuple):
 
 
 def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
-    """All files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
+    """Read all files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
     key = {row["picture"]: row for _, row in read_records(folder / KEY, ["picture", "form", "image"])}
     found: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
     questions, repeats = _questions(folder / PAGE), 0
     remarks: set[str] = set()
     for place, row in _records(folder / ANSWERS):
         row["answer"], row["participant"] = _checked(place, row, key, allowed), row["participant"].casefold()
-        row = {name: value for name, value in row.items() if _is_given(name, value, questions)}
+        row = {name: _composed(name, value) for name, value in row.items() if _is_given(name, value, questions)}
         remarks |= {name for name in row if name not in questions and names_remarks(name)}
         row = {name: value for name, value in row.items() if name not in remarks}
         earlier, first = found.setdefault((row["participant"], key[row["picture"]]["image"]), (place, row))
@@ -59,7 +59,7 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     unfinished = int((table["participant"].value_counts() < size).sum())
     notes = [f"{repeats:,} answers came twice, and count once."] * bool(repeats)
     notes += [f"{unfinished} of the participants left pictures out."] * bool(unfinished)
-    notes += [f'The column "{escape(name)}" is read as remarks, and not as a group.' for name in sorted(remarks)]
+    notes += [f'The column "{name}" is read as remarks, and not as a group.' for name in sorted(remarks)]
     return Answers(table, groups, notes)
 
 
@@ -73,6 +73,11 @@ def _questions(page: Path) -> dict[str, set[str]]:
 def _is_given(name: str, value: str, questions: Mapping[str, Collection[str]]) -> bool:
     """Return whether a cell holds a value. `NA` is one only where the page offers it, as for North America."""
     return name == "answer" or not is_missing(value) or (value != "" and value in questions.get(name, ()))
+
+
+def _composed(name: str, value: str) -> str:
+    """Return typed text with its accents in one Unicode form. An answer keeps the survey's own spelling."""
+    return value if name == "answer" else unicodedata.normalize("NFC", value)
 
 
 def _holds_remarks(table: pd.DataFrame, column: str) -> bool:
@@ -98,7 +103,7 @@ def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _checked(place: str, row: dict[str, str], key: Collection[str], allowed: Collection[str]) -> str:
-    """A row's answer, as `allowed` spells it."""
+    """Return a row's answer, as `allowed` spells it."""
     if is_missing(row["participant"]):
         raise ValueError(f"{place} names no participant")
     if row["picture"] not in key:

@@ -34,7 +34,7 @@ class Picture(NamedTuple):
         return hashlib.sha256(content).hexdigest()[:12].translate(_TO_LETTERS)
 
     def address(self) -> str:
-        """The picture as a data URL. Drawings and photographs take the same format."""
+        """Return the picture as a data URL. Drawings and photographs take the same format."""
         Image.frombytes("RGB", self.image.size, self.image.tobytes()).save(file := io.BytesIO(), "JPEG", quality=90)
         return "data:image/jpeg;base64," + base64.b64encode(file.getvalue()).decode()
 
@@ -54,14 +54,14 @@ class Survey(NamedTuple):
         return hashlib.sha256(str([[one.code for one in form] for form in self.forms]).encode()).hexdigest()[:8]
 
     def key(self) -> pd.DataFrame:
-        """What each picture's code stands for."""
+        """Tabulate what each picture's code stands for."""
         forms = enumerate(self.forms, 1)
         return pd.DataFrame(
             {"picture": one.code, "form": number, **one.facts} for number, form in forms for one in form
         )
 
     def page(self) -> str:
-        """The page's HTML."""
+        """Return the page's HTML."""
         pictures = {one.code: one for form in self.forms for one in form}
         taken = {"", *COLUMNS, *self.key()}
         content = {

@@ -5,17 +5,17 @@ import shutil
 from collections import Counter
 
 import numpy as np
-import pandas as pd
 import pytest
 from browser import SCREENS, chromium, fits_the_screen, open_page
 from PIL import Image
 
 from haidbook.perception import design, opinion
 from haidbook.survey.answers import Answers, read_answers
-from haidlib.study import published
+from haidbook.survey.page import Survey
 from haidlib.study.stores import drawn
 
 LEVELS = [30, 50, 100, 500, 1000, "raster"]
+CHOICES = {value: f"{value} of 5" for value in "12345"}
 GROUPS = {"=Age </script><b>": ["18-24", '@"older", or not; é']}
 
 
@@ -33,7 +33,8 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def survey(store):
-    return design.confidence_survey(store, design.by_clutter(store, 18), LEVELS, True)._replace(groups=GROUPS)
+    forms = design.make_forms(store, design.by_clutter(store, 18), LEVELS, True)
+    return Survey("Rate each picture.", "How confident are you?", CHOICES, forms, GROUPS)
 
 
 @pytest.fixture
@@ -59,9 +60,9 @@ def test_each_form_is_balanced_and_each_image_comes_at_every_level(survey):
     assert (key["image"].str.contains("plain") == (key["difficulty"] == "easy")).all()
 
 
-def test_the_papers_design_with_named_images(store):
+def test_the_papers_design_with_named_images(store, survey):
     named = {"easy": ["busy20.png", "busy21.png"], "hard": ["=plain1.png", "=plain2.png"]}
-    key = design.confidence_survey(store, design.by_name(store, named, 2), [30, "raster"], False).key()
+    key = survey._replace(forms=design.make_forms(store, design.by_name(store, named, 2), [30, "raster"], False)).key()
     assert len(key) == 4 and key.groupby("difficulty")["image"].agg(sorted).to_dict() == named
     for change, cause in (["y20.png", "busy21.png"], "no images are called"), (named["hard"], "twice"), ([], "name 2"):
         with pytest.raises(ValueError, match=cause):
@@ -118,7 +119,7 @@ def test_a_participant_fills_it_in_and_the_analysis_reads_the_file(folder, surve
             download.value.save_as(folder / "answers" / download.value.suggested_filename)
             page.get_by_role("button", name="Clear this page").click()
         assert fits_the_screen(page) and not faults
-    table, (group,), notes = read_answers(folder, design.SCALE)
+    table, (group,), notes = read_answers(folder, CHOICES)
     assert (table["answer"].astype(int) == 1 + table["level"].map(LEVELS.index) % 5).all() and not notes
     assert table[group].value_counts().to_dict() == dict.fromkeys(*GROUPS.values(), 36) and set(table["form"]) == {"4"}
     first, second = table.groupby("participant")["picture"].agg(list)
@@ -136,9 +137,9 @@ def test_a_participant_fills_it_in_and_the_analysis_reads_the_file(folder, surve
 )
 def test_a_spreadsheets_file_gives_the_same_answers(folder, survey, head, line):
     write(folder, survey)
-    clean = read_answers(folder, design.SCALE).table.drop(columns="position")
+    clean = read_answers(folder, CHOICES).table.drop(columns="position")
     write(folder, survey, head=head, line=line)
-    assert len(clean) == 36 and read_answers(folder, design.SCALE).table.drop(columns="position").equals(clean)
+    assert len(clean) == 36 and read_answers(folder, CHOICES).table.drop(columns="position").equals(clean)
 
 
 def test_joined_files_and_a_key_that_a_spreadsheet_saved(folder, survey):
@@ -146,7 +147,7 @@ def test_joined_files_and_a_key_that_a_spreadsheet_saved(folder, survey):
     text = (folder / "answers/a.csv").read_text("utf-8")
     (folder / "answers/a.csv").write_text(text + "\n" + text.replace("\np,", "\nP,") + ",25.0", "utf-8")
     (folder / "key.csv").write_text((folder / "key.csv").read_text().replace(",1000,", ',"1,000",'))
-    table = read_answers(folder, design.SCALE).table
+    table = read_answers(folder, CHOICES).table
     assert len(table) == 36 and set(table["level"]) == set(LEVELS) and set(table["site"]) == {"25"}
 
 
@@ -161,7 +162,7 @@ def test_a_file_that_came_twice_counts_once_and_a_group_may_be_added(folder, sur
     shutil.copy(folder / "answers/a.csv", folder / "answers/a (1).csv")
     (folder / "answers/.DS_Store").write_bytes(b"\xff")
     (folder / "answers/b.csv").write_text(f"participant,picture,answer,Site\nq,{survey.forms[1][0].code},5,north\n")
-    table, groups, notes = read_answers(folder, design.SCALE)
+    table, groups, notes = read_answers(folder, CHOICES)
     assert table["participant"].value_counts().to_dict() == {"p": 36, "q": 1} and groups == ["site"]
     assert notes == ["36 answers came twice, and count once.", "1 of the participants left pictures out."]
     summary = opinion.summarise(Answers(table, groups, notes))
@@ -176,7 +177,7 @@ def read_with_column(folder, survey, heading, cells):
         for picture, cell in zip(survey.forms[0], own, strict=False)
     ]
     (folder / "answers/a.csv").write_text("\n".join([f"participant,picture,answer,{heading}", *rows]), "utf-8")
-    return read_answers(folder, design.SCALE)
+    return read_answers(folder, CHOICES)
 
 
 @pytest.mark.parametrize("blank", ["NA", "#N/A", "-", "n/a", "NaN", "NULL", "<NA>", "?", "#VALUE!", "\u2014"])
@@ -205,6 +206,11 @@ def test_a_group_may_be_typed_once_for_each_participant(folder, survey, others):
     assert groups == ["site"] and table["site"].tolist()[:2] == ["New York"] * 2
 
 
+def test_both_unicode_forms_of_a_name_are_one_group(folder, survey):
+    table = read_with_column(folder, survey, "Site", {"p": ["Li\u00e8ge"], "q": ["Lie\u0300ge"]}).table
+    assert table["site"].tolist() == ["Li\u00e8ge"] * 2
+
+
 def test_what_the_page_asks_and_offers_is_a_group(folder, survey):
     survey._replace(groups={"Where do you take notes": ["EU", "NA"]}).save(folder)
     table, (group,), _ = read_with_column(folder, survey, "Where do you take notes", {"p": ["NA", ""], "q": ["-", ""]})
@@ -229,30 +235,4 @@ def test_bad_answers_are_named(folder, survey, options, cause):
     write(folder, survey)
     write(folder, survey, **{"name": "b.csv"} | options)
     with pytest.raises(ValueError, match=cause):
-        read_answers(folder, design.SCALE)
-
-
-def made_up(scores, people=12, by_person=0.2, by_image=0.2):
-    random = np.random.default_rng(0)
-    person, image = by_person * random.normal(size=people), by_image * random.normal(size=36)
-    rows = [(p, i, LEVELS[(p + i) % 6], ("easy", "hard")[i // 18]) for p in range(people) for i in range(36)]
-    table = pd.DataFrame(rows, columns=["participant", "image", "level", "difficulty"])
-    table["answer"] = [scores[d][level] + person[p] + image[i] for p, i, level, d in rows]
-    return Answers(table, [], [])
-
-
-def test_the_rules_accept_the_papers_table_and_reject_it_reversed():
-    paper = {name: published.PERCEPTION[name] for name in ("easy", "hard")}
-    swapped = dict(zip(paper, reversed(paper.values()), strict=True))
-    backwards = {name: dict(zip(row, reversed(row.values()), strict=True)) for name, row in swapped.items()}
-    for scores, people, outcome in (paper, 12, "holds"), (backwards, 12, "fails"), (paper, 1, "inconclusive"):
-        summary = opinion.summarise(made_up(scores, people))
-        assert {opinion.confidence_rises(summary).outcome, opinion.hard_images_need_more(summary).outcome} == {outcome}
-
-
-@pytest.mark.parametrize(("spreads", "unit"), [((1, 0), "participant"), ((0, 1), "image")])
-def test_intervals_are_over_people_and_over_images(spreads, unit):
-    answers = made_up({name: dict.fromkeys(LEVELS, 3) for name in ("easy", "hard")}, 60, *spreads)
-    row, means = opinion.summarise(answers).iloc[0], answers.table.groupby(unit)["answer"].mean()
-    assert row.mos == pytest.approx(means.mean())
-    assert row.mos_high - row.mos_low == pytest.approx(2 * 1.96 * means.sem(), rel=0.15)
+        read_answers(folder, CHOICES)
