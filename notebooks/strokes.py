@@ -10,105 +10,25 @@
 # # How many points does a sketch need?
 #
 # A sketch is another abstraction: a few pen strokes, each a list of points. Google's
-# [Quick, Draw!](https://github.com/googlecreativelab/quickdraw-dataset) (CC BY 4.0) publishes its players' sketches as
-# they were drawn, and simplified. We redo that simplification, and then ask the paper's question with points in place
-# of shapes. [The manual](../docs/vector.md) has the functions.
-#
-# **Our questions and rules**, fixed before the run. *Clearly* means that the 95% interval leaves out zero.
-#
-# 1. Does recognition rise with the points? This holds if every step is clearly up, and fails if one is clearly down.
-# 2. Does Google's simplification cost nothing? This holds if the interval of the raw sketches' lead lies below 3 points
-#    of accuracy. As a control, they must clearly beat the fewest points.
+# [Quick, Draw!](https://github.com/googlecreativelab/quickdraw-dataset) (CC BY 4.0) publishes its players' sketches of
+# given words, both *raw*, as they were drawn, and simplified. We redo that simplification, and then ask the HAID
+# paper's question with points in place of shapes: how much can be left out before a classifier suffers?
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-from haidlib.study.companions import verdicts
+from haidbook.shared.page import Page
+from haidbook.strokes import figures
+from haidbook.strokes.chapter import CHAPTER
 
-from haidbook.shared import plots
-from haidlib.study.results import Run, recorded
-
-
-def name(level):
-    return level if isinstance(level, str) else f"at most {level} points"
-
-
-def show_verdicts(run, setting):
-    plots.show_verdict(
-        run and verdicts.more_points_help(run.extra["tests"]),
-        f"**Question 1.** {setting}",
-    )
-    plots.show_verdict(
-        run and verdicts.simplifying_is_free(run.extra["tests"]),
-        f"**Question 2.** {setting}",
-    )
-
-
-def show(run):
-    curves = dict(list(run.summary.groupby("trained", sort=False)))
-    own = curves["trained at this level"]
-    title = f"From {own['accuracy'].iloc[0]:.0f}% at {own['level'].iloc[0]} points to {own['accuracy'].iloc[-1]:.0f}% raw"
-    axis = plots.plot_levels(
-        curves, "accuracy", "Test accuracy (%), with 95% intervals", title
-    )
-    axis.set_xlabel("Most points in a sketch")
-    plt.show()
-    columns = {"Mean points": own.set_index("level")["points"].map("{:.0f}".format)}
-    columns |= {
-        f"{what.capitalize()} (%)": plots.cells(rows, "accuracy")
-        for what, rows in curves.items()
-    }
-    plots.show_by_level(columns, name=name)
-
-
-def show_agreement(run):
-    if not (about := run.about)["matched"]:
-        return plots.show_text(
-            "No sketch is here both raw and simplified, so there is nothing to compare."
-        )
-    plots.show_table(run.extra["agreement"].round(1))
-    return plots.show_text(
-        f"These are {about['matched']:,} sketches with {about['strokes']:,} strokes. Of the {about['differ']:,} strokes"
-        f" that differ from ours, {about['ties']:,} are what our method gives if an exact tie is broken the other way."
-        f" That leaves {about['differ'] - about['ties']:,} unexplained."
-    )
-
-
-plots.use_theme()
-record = recorded("strokes")
-show_verdicts(record, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by the number of points"}}
-if record:
-    show(record)
-    plots.show_scale(record, {f"{record.about['classes']} words": record.about})
+page = Page(CHAPTER)
 
 # %% [markdown]
-# The published set has 50 million sketches. Ours has about 20 of a word to train on, so the accuracy is low, and the
-# network sees them too small for fine detail to count. *Epsilon 2* is Google's simplification. The other levels keep
-# those of its points that would outlast the largest epsilon, and lose the smallest strokes first.
+# ## Method
 #
-# ## Do we simplify as Google does?
-#
-# Google gives four steps: align to the top left, scale to 255, resample at one pixel, and apply Ramer, Douglas and
-# Peucker's method with an epsilon of 2. That leaves details open. We settled them on a sample of 605 of the sketches
-# below, and each further row changes one.
-
-# %% tags=["remove-input"]
-if record:
-    show_agreement(record)
-
-# %% [markdown]
-# Ties are common, since a mouse moves in whole pixels: a straight piece parallel to the chord is equally far from it
-# all along, and the last bit of a float picks the point.
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on shaken outlines of
-# eight letters: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu strokes`.
+# We thin each sketch to several *levels*, paint it as a small image, and train the same network at each level to name
+# its word. [The manual](../docs/vector.md) describes the functions for strokes.
 
 # %% tags=["parameters"]
-data = "demo"  # "quickdraw", or a folder of its .ndjson files: raw ones, and any simplified ones to compare with
+data = "demo"  # "quickdraw", or a folder of its raw and any simplified .ndjson files
 per_file = 1000  # sketches, from its start
 points = [5, 10, 20, 40]
 seeds = [0, 1, 2]
@@ -117,282 +37,246 @@ epochs = 25
 batch_size = 64
 learning_rate = 0.006
 
-# %% tags=["plan"]
-from contextlib import suppress
-from functools import cache, partial
+# %% [markdown]
+# ### The data
+#
+# A quarter of each word's sketches is held out for testing. The demo data is shaken outlines of eight letters.
 
-from torch import nn
+# %%
+import numpy as np
 
 from haidbook.strokes import doodles
-from haidlib.datasets.companions import digest
-from haidlib.study.costs import Plan, Work
-from haidlib.study.trials import grid, predictions, run_trials
+
+raw, published = doodles.read_sketches(data, per_file)
+words = sorted({sketch.word for sketch in raw})
+labels = np.array([words.index(sketch.word) for sketch in raw])
+is_test = doodles.held_out(raw)
+if len(words) < 2 or not is_test.any():
+    needs = "raw sketches, with their times, of two words and at least three of one"
+    raise ValueError(f"{data} needs {needs}")
+
+# %% [markdown]
+# Google simplifies in four steps: align to the top left, scale to 255, resample at one pixel, and apply Ramer, Douglas
+# and Peucker's method. That method drops points while the line stays within a distance *epsilon* of them, here 2
+# pixels, so we call this level *epsilon 2*. For the numbered levels, [`thinned`](../haidbook/strokes/doodles.py) keeps
+# at most so many of its points: those that would outlast the largest epsilon. The smallest strokes go first.
+
+# %%
+from haidlib.vector.sketches import aligned, ranked, resampled, simplified
+
+versions = [
+    doodles.thinned(sketch.strokes, sorted(set(points)))
+    | {"epsilon 2": simplified(sketch.strokes), "raw": aligned(sketch.strokes)}
+    for sketch in raw
+]
+images = {
+    level: np.stack([doodles.painted(one[level], size) for one in versions])[:, None]
+    for level in versions[0]
+}
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Three sketches with more and more points"}}
+figures.show_examples(raw, versions, data)
+
+# %% [markdown]
+# A sequence model would take a sketch as *offsets* instead: the step to each point, and whether the pen lifts after it.
+# These are the first that `to_offsets` gives for one sketch.
+
+# %% tags=["remove-input"]
+figures.show_offsets(versions[0]["epsilon 2"], data)
+
+# %% [markdown]
+# Google's four steps leave details open. We settled them on a sample of 605 of the sketches in our recorded run. To
+# check them, [`compare`](../haidbook/strokes/agreement.py) counts how often our method gives exactly the points that
+# Google published, and how often it does with one detail changed.
+
+# %%
+from haidbook.strokes.agreement import compare
+from haidlib.vector.normalising import fewer_corners
+
+
+def kept(stroke):
+    return ranked(stroke, 2)[0]
+
+
+methods = {
+    "Ours": lambda stroke: kept(resampled(stroke)).round(),
+    "Halves rounded up, not to even": (
+        lambda stroke: np.floor(kept(resampled(stroke)) + 0.5)
+    ),
+    "Distance to the chord, not to its endless line": (
+        lambda stroke: fewer_corners(resampled(stroke), 2).round()
+    ),
+    "Rounded before simplifying": lambda stroke: kept(resampled(stroke).round()),
+    "Not resampled": lambda stroke: kept(stroke).round(),
+}
+agreement = compare(methods, raw, published)
+
+# %% [markdown]
+# ### The model and the recipe
+#
+# The network has four convolutions, and sees one grey channel.
+
+# %% tags=["plan"]
+from torch import nn
+
+
+def four_convolutions(num_classes):
+    layers = []
+    for before, after in (1, 32), (32, 64), (64, 128), (128, 256):
+        convolution = nn.Conv2d(before, after, 3, padding=1, bias=False)
+        pool = nn.MaxPool2d(2) if after < 256 else nn.Identity()
+        layers += [convolution, pool, nn.BatchNorm2d(after), nn.ReLU()]
+    head = [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, num_classes)]
+    return nn.Sequential(*layers, *head)
+
+
+# %% [markdown]
+# It trains with AdamW, at a learning rate that rises and then falls to zero. Each training image is mirrored half of
+# the time, and a little stretched, turned and moved. The last epoch is tested.
+
+# %%
+import torch
+from torch.nn.functional import affine_grid, grid_sample
+
+from haidlib.study.classification import Recipe
+
+
+def distortion(size, standardise):
+    def distorted(batch):
+        noise = torch.randn(len(batch), 2, 3) * torch.tensor([0.1, 0.1, 0.05])
+        affine = torch.eye(2, 3) + noise
+        affine[:, 0] *= 2 * torch.randint(2, (len(batch), 1)) - 1
+        where = affine_grid(affine.to(batch.device), batch.shape, align_corners=False)
+        return grid_sample(standardise(batch), where, align_corners=False)
+
+    return distorted
+
+
+recipe = Recipe(size, epochs, batch_size, learning_rate, schedule="triangle")
+recipe = recipe._replace(augmentation=distortion, standardise=lambda x: x / 255)
+
+# %% [markdown]
+# ### The grid
+#
+# One *trial* trains one network at one level, and tests it at every level.
+
+# %% tags=["plan"]
+from haidlib.study.trials import grid
 
 points = sorted(set(points))
 levels = [*points, "epsilon 2", "raw"]
 trials = grid(level=levels, seed=seeds)
 
+# %% tags=["plan", "remove-cell"]
+from haidbook.strokes.costs import make_plan
 
-def network(classes):
-    layers = []
-    for before, after in (1, 32), (32, 64), (64, 128), (128, 256):
-        pool = nn.MaxPool2d(2) if after < 256 else nn.Identity()
-        layers += [
-            nn.Conv2d(before, after, 3, padding=1, bias=False),
-            pool,
-            nn.BatchNorm2d(after),
-            nn.ReLU(),
-        ]
-    return nn.Sequential(
-        *layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(256, classes)
-    )
-
-
-def rehearse(model, images):
-    return model(images[:, :1]).sum()
-
-
-@cache
-def count():
-    return len(doodles.read_sketches(data, per_file)[0])
-
-
-def work(trial):
-    images = 345 * per_file  # if the data is missing
-    with suppress(OSError, ValueError):
-        images = count()
-    return Work(
-        partial(network, 345),
-        size,
-        batch_size,
-        0.75 * epochs,
-        images=images,
-        loss=rehearse,
-    )
-
-
-plan = Plan([], trials, work, [lambda: f"{data}: {count():,} raw sketches"])
+plan = make_plan(data, per_file, trials, four_convolutions, size, batch_size, epochs)
 
 # %% [markdown]
-# Sequence models take a sketch as offsets: the step to each point, and whether the pen lifts after it.
+# [`train_and_test`](../haidlib/study/classification.py) does the training. Finished trials are remembered, so a rerun
+# does only what has changed.
 
 # %%
-import numpy as np
+from haidlib.study.batches import as_data
+from haidlib.study.classification import Datasets, train_and_test
+from haidlib.study.trials import run_trials
+
+
+def recognise(images, labels, is_test, recipe, level, seed):
+    def part(level, chosen):
+        return as_data((images[level][chosen], labels[chosen]))
+
+    tests = {name: part(name, is_test) for name in images}
+    datasets = Datasets(words, part(level, ~is_test), tests[level], other_tests=tests)
+    return train_and_test(datasets, four_convolutions, recipe, seed)
+
+
+shared = {"images": images, "labels": labels, "is_test": is_test, "recipe": recipe}
+rows = run_trials(recognise, trials, **shared)
+rows = rows.drop(columns=list(shared)).assign(**recipe.settings)
+
+# %% [markdown]
+# We follow two curves: the networks tested at their own level, and those trained on raw sketches tested at each level.
+# The intervals come from resampling seeds and test sketches together, so a difference compares the same ones.
+
+# %%
 import pandas as pd
 
-from haidlib import vector
-from haidlib.vector import sketches
-
-raw, googles = doodles.read_sketches(data, per_file)
-if (
-    len(words := doodles.words_of(raw)) < 2
-    or not (test := doodles.held_out(raw)).any()
-):
-    raise ValueError(
-        f"{data} needs raw sketches, with their times, of two words and at least three of one"
-    )
-simple = {sketch.key: sketches.simplified(sketch.strokes) for sketch in raw}
-offsets = sketches.to_offsets(simple[raw[0].key])
-assert all(map(np.array_equal, sketches.from_offsets(offsets), simple[raw[0].key]))
-plots.show_table(
-    pd.DataFrame(
-        offsets[:5].astype(int), columns=["step in x", "step in y", "pen lifts"]
-    )
-)
-
-# %%
-from haidlib.vector.normalising import fewer_corners
-from haidlib.vector.sketches import ranked, resampled
-
-METHODS = {
-    "Ours": lambda stroke: ranked(resampled(stroke), 2)[0].round(),
-    "Halves rounded up, not to even": lambda stroke: np.floor(
-        ranked(resampled(stroke), 2)[0] + 0.5
-    ),
-    "Distance to the chord, not to its endless line": lambda stroke: fewer_corners(
-        resampled(stroke), 2
-    ).round(),
-    "Rounded before simplifying": lambda stroke: ranked(resampled(stroke).round(), 2)[
-        0
-    ],
-    "Not resampled": lambda stroke: ranked(stroke, 2)[0].round(),
-}
-matched = [
-    (sketches.aligned(one.strokes), googles[one.key].strokes)
-    for one in raw
-    if one.key in googles
-]
-pairs = [
-    (n, *pair)
-    for n, (ours, theirs) in enumerate(matched)
-    for pair in zip(ours, theirs, strict=True)
-]
-same = pd.DataFrame(
-    [
-        [np.array_equal(method(ours), theirs) for method in METHODS.values()]
-        for _, ours, theirs in pairs
-    ],
-    [n for n, *_ in pairs],
-    list(METHODS),
-    bool,
-)
-agreement = {
-    "Identical sketches (%)": 100 * same.groupby(level=0).all().mean(),
-    "Identical strokes (%)": 100 * same.mean(),
-}
-differ = [
-    pair[1:] for pair, is_same in zip(pairs, same["Ours"], strict=True) if not is_same
-]
-ties = sum(doodles.is_one_outcome(resampled(ours), theirs) for ours, theirs in differ)
-
-# %% mystnb={"image": {"alt": "Three sketches with more and more points"}}
-from haidbook.shared.svg_figures import rendered
-
-versions = [
-    doodles.thinned(one.strokes, points)
-    | {"epsilon 2": simple[one.key], "raw": sketches.aligned(one.strokes)}
-    for one in raw
-]
-examples = {
-    raw[n].word: [
-        rendered(vector.from_strokes(versions[n][level]).to_svg()) for level in levels
-    ]
-    for n in np.random.default_rng(0).choice(len(raw), 3)
-}
-plots.show_pictures(
-    examples,
-    [str(level) for level in levels],
-    "The same sketches with more and more points",
-)
-
-# %%
-import torch
-from torch.nn import functional
-
-from haidlib.study import classification
-from haidlib.study.hardware import device
-from haidlib.study.training import Tensors, predict, train
-
-
-def distorted(images):
-    """Mirrored half of the time, and a little stretched, turned and moved."""
-    change = torch.eye(2, 3) + torch.randn(len(images), 2, 3) * torch.tensor(
-        [0.1, 0.1, 0.05]
-    )
-    change[:, 0] *= 2 * torch.randint(2, (len(images), 1)) - 1
-    places = functional.affine_grid(
-        change.to(images.device), images.shape, align_corners=False
-    )
-    return functional.grid_sample(images / 255, places, align_corners=False)
-
-
-def recognise(pictures, labels, test, level, seed, learning_rate, **recipe):
-    def part(level, chosen):
-        return Tensors(
-            *(
-                torch.from_numpy(one[chosen]).to(device())
-                for one in (pictures[level][:, None], labels)
-            )
-        )
-
-    model, adamw = (
-        network(labels.max() + 1),
-        partial(torch.optim.AdamW, lr=learning_rate, fused=True),
-    )
-    loss = train(
-        model, part(level, ~test), distorted, adamw, schedule="triangle", **recipe
-    )
-    right = {
-        n: predict(model, part(n, test), lambda images: images / 255) == labels[test]
-        for n in pictures
-    }
-    return classification.scored(model, right[level], loss) | {
-        f"on_{n}": one for n, one in right.items()
-    }
-
-
-pictures = {
-    level: np.stack([doodles.painted(one[level], size) for one in versions])
-    for level in levels
-}
-shared = {
-    "pictures": pictures,
-    "labels": np.array([words[one.word] for one in raw]),
-    "test": test,
-}
-rows = run_trials(
-    recognise,
-    trials,
-    **shared,
-    epochs=epochs,
-    batch_size=batch_size,
-    learning_rate=learning_rate,
-)
-rows = rows.drop(columns=list(shared))
-
-# %% mystnb={"image": {"alt": "Accuracy by the number of points in the run just executed"}}
-from itertools import pairwise
-from pathlib import Path
-
-from haidlib.study.beyond.verdicts import differences
-
+from haidlib.study.classification import accuracies
 from haidlib.study.intervals import resampled_means, tabulate
+from haidlib.study.trials import by_seed, predictions
 
-own = classification.accuracies(rows, "level")
-on_raw = [
-    [predictions(trial)[f"on_{n}"] for trial in rows.query("level == 'raw'")["trial"]]
-    for n in levels
-]
+own = accuracies(rows, "level")
+of_raw = [predictions(trial) for trial in by_seed(rows, "level")["raw"]]
+correct = [[one[f"correct_on_{level}"] for one in of_raw] for level in levels]
 curves = {
-    "trained at this level": np.column_stack([own[n] for n in levels]),
-    "trained on raw": 100 * resampled_means(on_raw),
+    "own": np.column_stack([own[level] for level in levels]),
+    "raw": 100 * resampled_means(correct),
 }
-counts = [
-    np.mean([sum(map(len, one[level])) for one in versions]) for level in levels
-]
+counts = [np.mean([sum(map(len, one[n])) for one in versions]) for n in levels]
 summary = pd.concat(
-    tabulate(levels, accuracy=values).assign(trained=what, points=counts)
-    for what, values in curves.items()
+    tabulate(levels, accuracy=values).assign(trained=name, points=counts)
+    for name, values in curves.items()
 )
-tests = {
-    f"the step from {fewer} to {more}": own[more] - own[fewer]
-    for fewer, more in pairwise(points)
-}
-tests |= {
-    verdicts.SIMPLIFYING: own["raw"] - own["epsilon 2"],
-    "control": own["raw"] - own[points[0]],
-}
 
-about = {
-    "data": Path(data).name,
-    "digest": digest(np.concatenate(one.strokes).tobytes() for one in raw),
-}
-about |= {
-    "classes": len(words),
-    "train": int((~test).sum()),
-    "test": int(test.sum()),
-    "model": "four convolutions",
-}
-about |= {
-    "size": size,
-    "epochs": epochs,
-    "seeds": len(seeds),
-    "scale": f"{len(raw):,} sketches, {size} px",
-}
-about |= {
-    "matched": len(matched),
-    "strokes": len(pairs),
-    "differ": len(differ),
-    "ties": ties,
-}
-extra = {
-    "tests": differences(tests),
-    "agreement": pd.DataFrame(agreement).reset_index(names="Method"),
-}
-run = Run("strokes", rows, summary, about, extra=extra)
-run.save()
+# %%
+from itertools import pairwise
 
-show(run)
-show_agreement(run)
-if run.is_real:
-    show_verdicts(run, "In this run")
+from haidbook.shared.rules import differences
+from haidlib.datasets.companions import digest
+from haidlib.study.provenance import Provenance, data_name
+from haidlib.study.results import Run
+
+tests = {f"step@{more}": own[more] - own[fewer] for fewer, more in pairwise(points)}
+tests["simplifying"] = own["raw"] - own["epsilon 2"]
+tests["control"] = own["raw"] - own[points[0]]
+
+provenance = Provenance(
+    data_name(data),
+    digest(np.concatenate(sketch.strokes).tobytes() for sketch in raw),
+    images={"train": int((~is_test).sum()), "test": int(is_test.sum())},
+    classes=len(words),
+    settings={"model": "four convolutions"} | recipe.settings | agreement.counts,
+)
+extra = {"tests": differences(tests), "agreement": agreement.table}
+run = page.publish(Run("strokes", rows, summary, provenance, extra=extra))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by the most points in a sketch"}}
+figures.show_accuracy(run)
+
+# %% [markdown]
+# The published set has 50 million sketches. Our recorded run has about 20 of a word to train on, so its accuracy is
+# low, and its network sees them too small for fine detail to count. With few seeds the intervals understate the noise
+# of training, and with one they leave it out.
+#
+# ### Do we simplify as Google does?
+
+# %% tags=["remove-input"]
+figures.show_agreement(run)
+
+# %% [markdown]
+# A *tie* is between points that are equally far from the chord, the line that joins two kept points. Ties are common,
+# since a mouse moves in whole pixels: a straight piece parallel to the chord is equally far from it all along, and the
+# last bit of a float picks the point.
+#
+# ## Verdicts
+#
+# The questions are our own, and their rules were fixed before the recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## The run's setup
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -1,7 +1,7 @@
 """Sketches for the `strokes` chapter: finding them, comparing them with Google's, and removing their points."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
@@ -19,11 +19,11 @@ from haidlib.vector.sketches import SIDE, Sketch, Strokes, aligned, deviations, 
 
 DEMO_FONTS = Path(matplotlib.get_data_path(), "fonts", "ttf")
 _NOISE = 1e-6  # pixels: less than this is floating point's
-_TEST_SHARE = 0.25
+TEST_SHARE = 0.25
 
 
 def read_sketches(data: str, per_file: int) -> tuple[list[Sketch], dict[str, Sketch]]:
-    """The raw sketches at the start of each file, and by their keys the simplified ones."""
+    """Read the first sketches of each file. Return the raw ones, and the simplified ones by their keys."""
     found = (
         _traced()
         if data == "demo"
@@ -37,7 +37,7 @@ def read_sketches(data: str, per_file: int) -> tuple[list[Sketch], dict[str, Ske
 
 
 def _traced() -> Iterator[Sketch]:
-    """Letters' outlines, bent and shaken at random."""
+    """Yield the demo's sketches, which are outlines of letters, bent and shaken at random."""
     random = np.random.default_rng(0)
     for font, copy in product(("DejaVuSans", "DejaVuSerif"), range(10)):
         for letter, glyph in read_glyphs(DEMO_FONTS / f"{font}.ttf", ascii_uppercase[:8]).items():
@@ -48,18 +48,18 @@ def _traced() -> Iterator[Sketch]:
 
 
 def held_out(sketches: Sequence[Sketch]) -> np.ndarray:
-    """Which sketches are for testing: a quarter of each word's, by lot."""
+    """Say which sketches are for testing: a quarter of each word's, chosen by a hash of their keys."""
     by_word, held = defaultdict(list), np.zeros(len(sketches), bool)
-    for place, sketch in enumerate(sketches):
-        by_word[sketch.word].append(place)
-    for places in by_word.values():
-        places.sort(key=lambda place: lot("sketches", 0, sketches[place].key))
-        held[places[: round(_TEST_SHARE * len(places))]] = True
+    for index, sketch in enumerate(sketches):
+        by_word[sketch.word].append(index)
+    for indices in by_word.values():
+        indices.sort(key=lambda index: lot("sketches", 0, sketches[index].key))
+        held[indices[: round(TEST_SHARE * len(indices))]] = True
     return held
 
 
 def is_one_outcome(points: np.ndarray, kept: np.ndarray, epsilon: float = 2) -> bool:
-    """Could simplifying and rounding these points give those, by some way of breaking exact ties?"""
+    """Say whether simplifying and rounding `points` could give `kept`, by some way of breaking exact ties."""
     is_at = np.abs(points[:, None] - kept).max(2) <= 0.5 + _NOISE
 
     @cache
@@ -69,17 +69,17 @@ def is_one_outcome(points: np.ndarray, kept: np.ndarray, epsilon: float = 2) -> 
             return bool(gaps.max() <= epsilon + _NOISE)
         farthest = first + np.flatnonzero(gaps >= max(gaps.max(), epsilon) - _NOISE)
         return any(
-            between(first, middle, first_kept, place) and between(middle, last, place, last_kept)
+            between(first, middle, first_kept, index) and between(middle, last, index, last_kept)
             for middle in farthest.tolist()
-            for place in range(first_kept + 1, last_kept)
-            if is_at[middle, place]
+            for index in range(first_kept + 1, last_kept)
+            if is_at[middle, index]
         )
 
     return bool(is_at[0, 0] and is_at[-1, -1]) and (len(kept) == 1 or between(0, len(points) - 1, 0, len(kept) - 1))
 
 
 def thinned(strokes: Strokes, counts: Sequence[int]) -> dict[int, list[np.ndarray]]:
-    """For each count, at most so many of a sketch's simplified points. Each choice holds the smaller ones.
+    """For each count, keep at most so many of a sketch's simplified points. Each choice holds the smaller ones.
 
     A point ranks by the epsilon up to which it would be kept, and a stroke's two ends by the stroke's size.
     """
@@ -87,24 +87,19 @@ def thinned(strokes: Strokes, counts: Sequence[int]) -> dict[int, list[np.ndarra
     sizes = [np.hypot(*np.ptp(points, axis=0)) for points in kept]
     owners = np.repeat(np.arange(len(kept)), list(map(len, kept)))
     order = np.lexsort((-np.concatenate(ranks), owners, -np.concatenate(list(map(np.minimum, ranks, sizes)))))
-    places = np.split(order.argsort(), np.flatnonzero(np.diff(owners)) + 1)
+    indices = np.split(order.argsort(), np.flatnonzero(np.diff(owners)) + 1)
     return {
-        count: [points[place < count].round() for points, place in zip(kept, places, strict=True) if place[-1] < count]
+        count: [points[index < count].round() for points, index in zip(kept, indices, strict=True) if index[-1] < count]
         for count in counts
     }
 
 
 def painted(strokes: Strokes, size: int) -> np.ndarray:
-    """Strokes within 0 to 255 as a square of uint8, centred, in white on black."""
+    """Paint strokes with coordinates from 0 to 255 into a square of uint8, centred, in white on black."""
     large, image = 4 * size, Image.new("L", (4 * size, 4 * size))
     points = np.concatenate(strokes)
     centre, pen = (points.min(0) + points.max(0)) / 2, ImageDraw.Draw(image)
     for stroke in strokes:
-        places = (stroke - centre) * 0.85 * large / SIDE + large / 2
-        pen.line(np.concatenate([places, places[-1:] + 1]).ravel().tolist(), 255, 5)
+        pixels = (stroke - centre) * 0.85 * large / SIDE + large / 2
+        pen.line(np.concatenate([pixels, pixels[-1:] + 1]).ravel().tolist(), 255, 5)
     return np.asarray(image.reduce(4))
-
-
-def words_of(sketches: Sequence[Sketch]) -> Mapping[str, int]:
-    """Each word's number."""
-    return {word: number for number, word in enumerate(sorted({sketch.word for sketch in sketches}))}
