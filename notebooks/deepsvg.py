@@ -7,162 +7,27 @@
 # ---
 
 # %% [markdown]
-# # Why does DeepSVG draw squiggles?
+# # How exactly can a small DeepSVG redraw an icon?
 #
-# *DeepSVG* (Carlier and others, NeurIPS 2020) encodes an icon with one transformer over each path's commands and
-# another over the paths, and decodes it in one pass. Published notes on using it report a puzzle: trained on nothing
-# but 1,000 copies each of a circle, a square and a star, it draws all three squiggly. We build a small model of that
-# kind on [our tensors](../docs/vector.md), look for the cause, and then try it on icons that it has not seen.
-#
-# **Our questions and rules**, fixed before the run. *Clearly* means that the 95% interval leaves out zero.
-#
-# 1. Can the three shapes be exact? This holds if, without the five suspects below, no line strays over 1 pixel of 256
-#    in any seed. As a control, with all of them the square's or the star's must.
-# 2. Is the model's reconstruction of an unseen icon clearly closer than the nearest training icon?
-# 3. Do coordinates as numbers clearly beat DeepSVG's bins on those icons?
+# *DeepSVG* (Carlier and others, NeurIPS 2020) is an autoencoder of SVG icons. It predicts each coordinate by
+# *classification* among whole pixels, where *regression* would predict a real number. Published notes on using it
+# report a puzzle: trained on nothing but 1,000 copies each of a circle, a square and a star, it draws all three
+# squiggly. We build a small model of that kind, measure which of DeepSVG's settings move its lines, and then try it on
+# icons that it has not seen.
 
 # %% tags=["remove-input"]
-import pandas as pd
-from haidlib.study.companions import verdicts
+from haidbook.deepsvg import figures
+from haidbook.deepsvg.chapter import CHAPTER
+from haidbook.shared.page import Page
 
-from haidbook.shared import plots
-from haidbook.shared.svg_figures import rendered, show_animation
-from haidlib.study.results import Run, recorded
-
-
-def show_verdicts(run, setting):
-    plots.show_verdict(
-        run and verdicts.exact_shapes(run.extra["ablation"]),
-        f"**Question 1.** {setting}",
-    )
-    plots.show_verdict(
-        run and verdicts.beats_copying(run.extra["tests"]),
-        f"**Question 2.** {setting}",
-    )
-    plots.show_verdict(
-        run and verdicts.beats_bins(run.extra["tests"]), f"**Question 3.** {setting}"
-    )
-
-
-def show_ablation(run):
-    table = run.extra["ablation"]
-    worst = table.pivot_table("worst", "suspects", "shape", "max", sort=False)
-    plots.show_table(
-        worst.round(2)
-        .add_suffix(" (px)")
-        .rename_axis(columns=None)
-        .reset_index(names="Suspects")
-    )
-    if len(less := worst[worst.index.str.startswith("all but")].max(axis=1)):
-        alone = worst[worst.index.str.fullmatch(r"only (?!.* and ).*")].max(axis=1)
-        plots.show_text(
-            f"Of the recipes that lack one suspect, *{less.idxmin()}* does best, with {less.min():.1f} pixels. Of"
-            f" those with just one, *{alone.idxmax()}* does worst, with {alone.max():.1f}."
-        )
-    first = table[table["seed"] == table["seed"].iloc[0]]
-    first = first[
-        first["suspects"].isin(
-            ["all", "only augmentation and bins", "only loose fit", "none"]
-        )
-    ]
-    pictures = {
-        shape: list(map(rendered, rows["svg"]))
-        for shape, rows in first.groupby("shape", sort=False)
-    }
-    plots.show_pictures(
-        pictures,
-        first["suspects"].unique(),
-        "What the model draws, by the suspects in its recipe",
-    )
-
-
-def show_icons(run):
-    columns = {
-        "Mean distance (px)": plots.cells(run.summary, "mean"),
-        "Worst place (px)": plots.cells(run.summary, "worst"),
-    }
-    plots.show_by_level(columns, "On unseen icons")
-    examples = run.extra["examples"]
-    pictures = {
-        name: list(map(rendered, rows["svg"]))
-        for name, rows in examples.groupby("by", sort=False)
-    }
-    plots.show_pictures(
-        pictures,
-        examples["name"][: len(pictures["original"])],
-        "Reconstructions, from a code alone",
-    )
-
-
-plots.use_theme()
-record = recorded("deepsvg")
-show_verdicts(record, "In the recorded run")
+page = Page(CHAPTER)
 
 # %% [markdown]
-# ## A circle, a square and a star
+# ## Method
 #
-# Five things in DeepSVG's paper and released code could bend a line:
-#
-# - **Augmentation.** Its code scales each icon by 0.6 to 0.8 and moves it by up to 27 pixels, so the copies differ.
-# - **Bins.** Each coordinate is a separate choice among whole pixels, whose loss is blind to how near a miss is.
-# - **A loose fit.** Simplifying moves the curves before training, and subdivides them. Ours here may move them by 3.4
-#   pixels, which bends the circle without any model.
-# - **Sampling.** The code is drawn at random around the encoder's.
-# - **Dropout**, of 0.1.
-#
-# The table gives the Hausdorff distance from the true shape: the farthest that a line strays, in the worst seed. The
-# shapes are scored at 0.7 of their size, the middle of the augmentation's range.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded circle, square and star under four recipes"}}
-if record:
-    show_ablation(record)
-    plots.show_text(
-        "Each model has {toy_epochs} epochs on 3,000 copies, and {seeds} seeds.".format(
-            **record.about
-        )
-    )
-
-# %% [markdown]
-# In the recorded run, no suspect alone makes a square squiggly. It takes augmentation together with another, such as
-# bins. Our reading is that once the copies differ, each coordinate must be worked out from the code and gets an error
-# of its own, so the corners no longer agree. The loose fit adds a bent circle, which no training can undo.
-#
-# This is our small model under DeepSVG's settings. We have not run DeepSVG itself, and the notes trained it for about
-# 500 epochs.
-#
-# ## Icons that it has not seen
-#
-# Icons whose names start with the same word are a family, and stay in one split. That keeps most near copies together,
-# though parts such as a frame recur everywhere. The mean distance is the Chamfer distance between the lines, in pixels
-# of 256. Each test family counts once. The six examples are our own.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Six icons, and their recorded reconstructions by both models"}}
-if record:
-    show_icons(record)
-    plots.show_scale(record, {"Both models": record.about}, "families")
-    plots.show_text(
-        "The test icons are of {families} families. Left out of the data: {left_out}.".format(
-            **record.about
-        )
-    )
-
-# %% [markdown]
-# A straight walk from one icon's code to another's gives an animation. Paths and commands come and go in jumps.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "An animation in which a house turns into an envelope, and back"}}
-if record:
-    show_animation(record.extra["frames"]["svg"])
-
-# %% [markdown]
-# DeepSVG is twice as wide and four times as deep, and learnt from 100,000 icons. Ours embeds coordinates linearly in
-# both models, and joins tokens by a learnt sum where DeepSVG takes their mean. The recipe was chosen by a few short
-# runs on the validation icons, with numbers.
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, with seconds of
-# training on the letters of three fonts: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu deepsvg`.
+# There are two experiments: an ablation on the three shapes, and a test on unseen icons. A *head* is the layer that
+# predicts the coordinates: in `heads`, "numbers" stands for regression and "bins" for classification. All distances are
+# in pixels of a box of 256.
 
 # %% tags=["parameters"]
 data = "demo"  # "tabler", a font, or a folder of SVG files or fonts
@@ -175,50 +40,40 @@ width = 128
 depth = 1
 epochs = 80
 learning_rate = 0.002
-full_ablation = True  # or only the recipes with all suspects and with none
-toy_epochs = 20
+full_ablation = True  # or only the recipes with all factors and with none
+toy_epochs = 20  # on the three shapes
+
+# %% [markdown]
+# ### The data
+#
+# Our recorded run uses the outlines of Tabler Icons, and the demo uses the letters of three fonts.
+# [`read_icons`](../haidbook/deepsvg/icons.py) turns each icon into [tensors](../docs/vector.md) of paths, each a list
+# of commands such as a line or a curve. Icons whose names start with the same word are a *family*, and stay in one
+# split. That keeps most near copies together, though parts such as a frame recur everywhere. The `examples` are only
+# shown, and not scored. You can also [use your own icons](../docs/companions.md).
+
+# %%
+from haidbook.deepsvg import icons
+from haidbook.deepsvg.examples import choose_examples
+
+collection = icons.read_icons(data, paths, commands)
+training, test = collection.part("train"), collection.part("test")
+example_names, originals = choose_examples(examples, collection, paths, commands)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Some of the training icons"}}
+figures.show_data(collection, data)
+
+# %% [markdown]
+# ### The model and the recipe
+#
+# The [`Autoencoder`](../haidbook/deepsvg/autoencoder.py) encodes an icon with one transformer over each path's commands
+# and another over the paths, into one *latent vector*. Two more transformers decode that in one pass. It embeds
+# coordinates linearly with either head, and joins tokens by a learnt sum where DeepSVG takes their mean. We chose the
+# default recipe by a few short runs with regression, on the validation icons.
 
 # %% tags=["plan"]
-from functools import partial
+from haidbook.deepsvg.autoencoder import Autoencoder, Design, decoded, encoded
 
-import torch
-
-from haidbook.deepsvg.autoencoder import (
-    Autoencoder,
-    Design,
-    decoded,
-    encoded,
-    trained,
-)
-from haidlib.datasets.companions import files
-from haidlib.study.costs import Plan, Work
-from haidlib.study.parameters import check_name
-from haidlib.study.trials import (
-    by_seed,
-    grid,
-    keep_weights,
-    predictions,
-    run_trials,
-    weights,
-)
-
-SUSPECTS = "augmentation", "bins", "loose fit", "sampling", "dropout"
-recipes = {"all": SUSPECTS}
-if full_ablation:
-    recipes |= {
-        f"all but {one}": tuple(other for other in SUSPECTS if other != one)
-        for one in SUSPECTS
-    }
-    recipes |= {
-        f"only {' and '.join(some)}": some for some in [SUSPECTS[:2], *zip(SUSPECTS)]
-    }
-recipes["none"] = ()
-toy_trials, icon_trials = (
-    grid(suspects=recipes, seed=seeds),
-    grid(head=heads, seed=seeds),
-)
-for head in heads:
-    check_name("head", head, ["numbers", "bins"])
 design = Design(
     width,
     depth,
@@ -227,283 +82,282 @@ design = Design(
     epochs=epochs,
     learning_rate=learning_rate,
 )
+small_design = Design(width=64, depth=1, zoom=(0.7, 0.7), epochs=toy_epochs)
+
+# %% [markdown]
+# Given a batch, the model returns its own loss: cross-entropy for the paths and the commands, and for the coordinates
+# either the absolute error or cross-entropy. In training, each icon is scaled by a random `zoom` and moved by up to
+# `shift` pixels. The learning rate rises and then falls to zero.
+
+# %%
+import torch
+
+from haidbook.deepsvg.autoencoder import as_dataset, augmented
+from haidlib.study.training import train
 
 
-def rehearse(model, images):
-    """The loss on as many icons, each of four paths of four curves."""
-    names = torch.full((len(images), paths, commands + 2), 5, device=images.device)
-    names[..., :5], flags = (
-        3,
-        torch.arange(paths, device=images.device).expand(len(images), -1) < 4,
+def trained(stack, design):
+    def loss(model, dataset, transform, indices):
+        names, coordinates, visibility, fill = dataset[indices]
+        return model(names, augmented(coordinates, design), visibility, fill)
+
+    def adamw(parameters):
+        rate = design.learning_rate
+        return torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), fused=True)
+
+    model = Autoencoder(*stack.capacity, design)
+    steps = {"epochs": design.epochs, "batch_size": design.batch_size}
+    last_loss = train(
+        model, as_dataset(stack), None, adamw, schedule="triangle", loss=loss, **steps
     )
-    return model(names, images.new_ones(*names.shape, 6), flags, flags.long())
+    return model, round(last_loss, 4)
 
 
-def work(trial):
-    own = (
-        design._replace(bins=trial["head"] == "bins")
-        if "head" in trial
-        else Design(64, 1, epochs=toy_epochs)
-    )
-    return Work(
-        partial(Autoencoder, paths, commands, own),
-        8,
-        60,
-        own.epochs,
-        images=4000,
-        loss=rehearse,
-    )
+# %% [markdown]
+# ### The grid
+#
+# Five settings in DeepSVG's paper and released code could move a line. They are our *ablation factors*:
+#
+# - **Augmentation.** Its code scales each icon by 0.6 to 0.8 and moves it by up to 27 pixels, so the copies differ.
+# - **Classification.** Each coordinate is a separate choice among whole pixels, and the loss is blind to how near a
+#   miss is.
+# - **A loose fit.** Simplifying moves the curves before training, and subdivides them. Ours here may move them by 3.4
+#   pixels, which bends the circle without any model.
+# - **Sampling.** The latent vector is drawn at random around the encoder's.
+# - **Dropout**, of 0.1.
+#
+# One *trial* trains one model: on the three shapes with some of these factors, or on the icons with one of the heads.
 
+# %% tags=["plan"]
+from haidbook.deepsvg.ablation import FACTORS, recipe_id
+from haidlib.study.parameters import check_name
+from haidlib.study.trials import grid
 
-def found():
-    return (
-        "letters of three fonts"
-        if data == "demo"
-        else f"{data}: {len(files(data, 'svg|ttf|otf')):,} files"
-    )
+all_but_one = [set(FACTORS) - {factor} for factor in FACTORS]
+only = [{"augmentation", "classification"}, *({factor} for factor in FACTORS)]
+recipes = [FACTORS, *(all_but_one + only if full_ablation else []), ()]
+shape_trials = grid(factors=map(recipe_id, recipes), seed=seeds)
 
+HEADS = {"numbers": "regression", "bins": "classification"}
+for head in heads:
+    check_name("head", head, HEADS)
+icon_trials = grid(head=[HEADS[head] for head in heads], seed=seeds)
 
-plan = Plan([], toy_trials + icon_trials, work, [found])
+# %% tags=["plan", "remove-cell"]
+from haidbook.deepsvg.costs import make_plan
+
+trials = shape_trials + icon_trials
+plan = make_plan(data, trials, paths, commands, design, small_design)
+
+# %% [markdown]
+# ### A circle, a square and a star
+#
+# A model trains on 1,000 copies of each [shape](../haidbook/deepsvg/ablation.py). It then redraws each at 0.7 of its
+# size, the middle of the augmentation's range.
 
 # %%
 import math
 
 import numpy as np
 
-from haidbook.deepsvg import icons
+from haidbook.deepsvg.ablation import SCORED_ZOOM, factors_of, three_shapes
 from haidlib import vector
 
-
-def outlined(elements):
-    pen = 'fill="none" stroke="black" stroke-linecap="round" stroke-linejoin="round"'
-    return vector.read_svg(f'<svg viewBox="0 0 24 24" {pen}>{elements}</svg>').boxed()
-
-
-tips = [
-    (12 + r * math.sin(n * math.pi / 5), 12 - r * math.cos(n * math.pi / 5))
-    for n, r in enumerate([11, 4.2] * 5)
-]
-SHAPES = {
-    "circle": outlined('<circle cx="12" cy="12" r="11"/>'),
-    "square": outlined('<rect x="2" y="2" width="20" height="20"/>'),
-    "star": outlined(f'<polygon points="{" ".join(f"{x},{y}" for x, y in tips)}"/>'),
+LOOSE_FIT = {"tolerance": 3.4, "relative": 1, "longest": 80}
+CHANGES = {
+    "augmentation": {"zoom": (0.6, 0.8), "shift": 26.7},
+    "classification": {"classifies": True},
+    "sampling": {"sampling": True},
+    "dropout": {"dropout": 0.1},
 }
-collection = icons.read_icons(data, paths, commands)
-own_examples = [
-    icons.prepared(vector.read_svg(file), paths, commands) for file in examples
-]
-if len(examples) == 1:
-    raise ValueError("the animation takes two examples")
 
 
-def three_shapes(suspects, present, seed, epochs):
-    """Train on 1,000 copies of each, and reconstruct each at the middle of the augmentation's range."""
-    fit = (
-        {"tolerance": 3.4, "relative": 1, "longest": 80}
-        if "loose fit" in present
-        else {"longest": math.inf}
-    )
-    given = [vector.normalise(shape, **fit) for shape in SHAPES.values()]
-    longest = max(vector.to_tensors(shape).commands.shape[1] - 2 for shape in given)
-    whole, smaller = (
-        icons.stacked(
-            vector.to_tensors(icons.zoomed(shape, zoom), 1, longest)
-            for shape in given
-        )
-        for zoom in (1, 0.7)
-    )
-    own = Design(
-        64,
-        1,
-        "bins" in present,
-        0.1 * ("dropout" in present),
-        "sampling" in present,
-        (0.7, 0.7),
-        0,
-        epochs,
-    )
-    own = (
-        own._replace(zoom=(0.6, 0.8), shift=26.7)
-        if "augmentation" in present
-        else own
-    )
-    model, loss = trained(whole.chosen(np.arange(3000) % 3), own)
-    return {"loss": round(loss, 4)} | decoded(
-        model, encoded(model, smaller)
-    )._asdict()
+def redraw_shapes(design, factors, seed):
+    for factor in factors_of(factors):
+        design = design._replace(**CHANGES.get(factor, {}))
+    fit = LOOSE_FIT if "loose_fit" in factors_of(factors) else {"longest": math.inf}
+    shapes = [vector.normalise(shape, **fit) for shape in three_shapes().values()]
+    copies = icons.zoomed_stack(shapes, 1).chosen(np.arange(3000) % 3)
+    model, loss = trained(copies, design)
+    drawn = decoded(model, encoded(model, icons.zoomed_stack(shapes, SCORED_ZOOM)))
+    return {"epochs": design.epochs, "loss": loss} | drawn._asdict()
 
 
-toys = run_trials(
-    three_shapes,
-    [one | {"present": recipes[one["suspects"]]} for one in toy_trials],
-    epochs=toy_epochs,
-)
-ablation = pd.DataFrame(
-    {"suspects": row.suspects, "seed": row.seed, "shape": name, "svg": drawn.to_svg()}
-    | vector.distances(icons.zoomed(SHAPES[name], 0.7), drawn)._asdict()
-    for row in toys.itertuples()
-    for name, drawn in zip(
-        SHAPES, icons.Stack(**predictions(row.trial)).graphics(3), strict=True
-    )
-)
+# %% [markdown]
+# We measure *displacement*: the farthest that a drawn line lies from the true shape, or the shape from the lines. That
+# is the Hausdorff distance. Finished trials are remembered, so a rerun does only what has changed.
 
 # %%
-from haidlib.study.hardware import device
+import pandas as pd
+
+from haidlib.study.trials import predictions, run_trials
+
+shape_rows = run_trials(redraw_shapes, shape_trials, design=small_design)
+found = []
+for row in shape_rows.itertuples():
+    drawings = icons.Stack(**predictions(row.trial)).graphics(pen_width=3)
+    for (name, shape), drawn in zip(three_shapes().items(), drawings, strict=True):
+        mean, worst = vector.distances(icons.zoomed(shape, SCORED_ZOOM), drawn)
+        found.append((row.factors, row.seed, name, drawn.to_svg(), mean, worst))
+columns = ["factors", "seed", "shape", "svg", "mean", "worst"]
+ablation = pd.DataFrame(found, columns=columns)
+
+# %% [markdown]
+# ### Icons that it has not seen
+#
+# For each test icon we take the mean distance between its lines and those of its reconstruction, which is the Chamfer
+# distance, and also the largest.
+
+# %%
+from haidlib.study.trials import keep_weights
 
 
-def errors(originals, others):
-    return np.array(list(map(vector.distances, originals, others)))
+def errors(icons, others):
+    return np.array(list(map(vector.distances, icons, others)))
 
 
 def autoencode(training, test, design, head, seed):
-    model, loss = trained(training, design._replace(bins=head == "bins"))
+    design = design._replace(classifies=head == "classification")
+    model, loss = trained(training, design)
     keep_weights(model.state_dict())
     found = errors(test.graphics(), decoded(model, encoded(model, test)).graphics())
-    row = {
-        "loss": round(loss, 4),
-        "parameters": sum(map(torch.numel, model.parameters())),
-    }
+    row = {"loss": loss, "parameters": sum(map(torch.numel, model.parameters()))}
     return row | {"distance": round(found[:, 0].mean(), 3), "errors": found}
 
 
-training, test = (
-    collection.stack.chosen(collection.splits == split) for split in ("train", "test")
-)
-learnt = run_trials(
-    autoencode, icon_trials, training=training, test=test, design=design
-)
-models = {
-    head: Autoencoder(paths, commands, design._replace(bins=head == "bins")).to(
-        device()
-    )
-    for head in heads
-}
-for head, trials in by_seed(learnt, "head").items():
-    models[head].load_state_dict(weights(trials[0]))
+shared = {"training": training, "test": test, "design": design}
+icon_rows = run_trials(autoencode, icon_trials, **shared)
+
+# %% [markdown]
+# The baseline copies the nearest training icon. Each test family counts once, and the intervals come from resampling
+# families and seeds together.
 
 # %%
-OURS = {
-    "house": '<path d="M4 11L12 4l8 7v9H4z"/><path d="M10 20v-5h4v5"/>',
-    "envelope": '<rect x="3" y="6" width="18" height="12"/><path d="M3 6l9 7 9-7"/>',
-    "lens": '<circle cx="10" cy="10" r="6"/><path d="M14.5 14.5L21 21"/>',
-    "arrow": '<path d="M4 18L19 6"/><path d="M11 5l8 1-1 8"/>',
-    "face": '<circle cx="12" cy="12" r="9"/><path d="M9 8v3M15 8v3M7 14c2 4 8 4 10 0"/>',
-    "boat": '<path d="M3 16h18l-4 4H7z"/><path d="M11 16V3c5 2 7 6 7 10h-7"/>',
-}
-if examples:
-    names, shown = (
-        [file.rpartition("/")[2] for file in examples],
-        icons.stacked(own_examples),
-    )
-elif (
-    (test.fill[test.visibility] > 0).mean() > 0.5 or paths < 4 or commands < 6
-):  # ours are unlike its data
-    places = [
-        place
-        for split in ("train", "test")
-        for place in np.flatnonzero(collection.splits == split)[:3]
-    ]
-    names = [
-        f"{collection.names[place]}\n({collection.splits[place]})" for place in places
-    ]
-    shown = collection.stack.chosen(places)
-else:
-    names, shown = (
-        list(OURS),
-        icons.stacked(
-            icons.prepared(outlined(one), paths, commands) for one in OURS.values()
-        ),
-    )
-versions = {"original": shown} | {
-    head: decoded(model, encoded(model, shown)) for head, model in models.items()
-}
-pictures = [
-    (by, name, one.to_svg())
-    for by, stack in versions.items()
-    for name, one in zip(names, stack.graphics(), strict=True)
-]
-first, second = encoded(models[heads[0]], shown.chosen([0, min(1, len(names) - 1)]))
-walk = torch.lerp(first, second, torch.linspace(0, 1, 24, device=device())[:, None])
-frames = [graphic.to_svg() for graphic in decoded(models[heads[0]], walk).graphics()]
-
-# %% mystnb={"image": {"alt": "The three shapes, and reconstructions, in the run just executed"}}
-from pathlib import Path
-
-from haidlib.study.beyond.verdicts import differences
-
 from haidlib.study.intervals import resampled_means, tabulate
+from haidlib.study.trials import by_seed
 
-scored = {
-    head: [predictions(trial)["errors"] for trial in trials]
-    for head, trials in by_seed(learnt, "head").items()
+trials = by_seed(icon_rows, "head")
+scores = {
+    head: [predictions(trial)["errors"] for trial in own]
+    for head, own in trials.items()
 }
-scored["the nearest training icon"] = [
-    errors(test.graphics(), icons.nearest(test.graphics(), training.graphics()))
-] * len(seeds)
+nearest = icons.nearest(test.graphics(), training.graphics())
+scores["nearest"] = [errors(test.graphics(), nearest)] * len(seeds)
+
+# %%
 families = collection.families[collection.splits == "test"]
 by_family = np.array(
     [
         [pd.DataFrame(one).groupby(families).mean() for one in own]
-        for own in scored.values()
+        for own in scores.values()
     ]
 )
 mean, worst = resampled_means(by_family[..., 0]), resampled_means(by_family[..., 1])
-by = dict(zip(scored, mean.T, strict=True))
-rivals = {verdicts.OVER_COPY: "the nearest training icon", verdicts.OVER_BINS: "bins"}
+summary = tabulate(list(scores), mean=mean, worst=worst)
+means = dict(zip(scores, mean.T, strict=True))
+rivals = ["nearest", "classification"] if "regression" in means else []
 tests = {
-    name: by[rival] - by["numbers"]
-    for name, rival in rivals.items()
-    if {rival, "numbers"} <= set(by)
+    f"over_{one}": means[one] - means["regression"] for one in rivals if one in means
 }
 
-about = {
-    "data": Path(data).name,
-    "digest": collection.digest,
-    "size": 256,
-    "epochs": epochs,
-    "seeds": len(seeds),
-}
-about |= {
-    split: int((collection.splits == split).sum())
-    for split in ("train", "val", "test")
-}
-about |= {
-    "model": f"four transformers, {width} wide and {depth} deep",
-    "toy_epochs": toy_epochs,
-}
-about["families"] = len(set(families))
-about |= {
-    "left_out": "; ".join(
-        f"{cause}, {count:,}" for cause, count in collection.left_out.items()
-    )
-    or "nothing"
-}
-about |= {"scale": f"{len(collection.names):,} icons, {epochs} epochs"}
-extra = {
-    "tests": differences(tests),
-    "ablation": ablation,
-    "frames": pd.DataFrame({"svg": frames}),
-}
-extra["examples"] = pd.DataFrame(pictures, columns=["by", "name", "svg"])
-rows = pd.concat(
-    [
-        toys.drop(columns="present"),
-        learnt.drop(columns=["training", "test", "design"]),
-    ]
+# %% [markdown]
+# The first seed's models also reconstruct the examples. The first of these models decodes a straight line from one
+# example's latent vector to the next one's.
+
+# %%
+from haidlib.study.hardware import device
+from haidlib.study.trials import weights
+
+models, versions = {}, {"original": originals}
+for head, own in trials.items():
+    own_design = design._replace(classifies=head == "classification")
+    model = models[head] = Autoencoder(paths, commands, own_design).to(device())
+    model.load_state_dict(weights(own[0]))
+    versions[head] = decoded(model, encoded(model, originals))
+reconstructions = [
+    {"by": by, "name": name, "svg": graphic.to_svg()}
+    for by, stack in versions.items()
+    for name, graphic in zip(example_names, stack.graphics(), strict=True)
+]
+
+model = models[HEADS[heads[0]]]
+start, end = encoded(model, originals.chosen([0, 1]))
+line = torch.lerp(start, end, torch.linspace(0, 1, 24, device=device())[:, None])
+frames = [graphic.to_svg() for graphic in decoded(model, line).graphics()]
+
+# %%
+from haidbook.shared.rules import differences
+from haidlib.study.provenance import Provenance, data_name
+from haidlib.study.results import Run
+
+settings = {"size": vector.BOX, "epochs": epochs, "toy_epochs": toy_epochs}
+settings["model"] = f"four transformers, {width} wide and {depth} deep"
+settings["families"] = len(set(families))
+settings["left_out_causes"] = dict(collection.left_out)
+provenance = Provenance(
+    data_name(data),
+    collection.digest,
+    images=collection.counts,
+    left_out=collection.left_out.total(),
+    settings=settings,
 )
-run = Run(
-    "deepsvg",
-    rows,
-    tabulate(list(scored), mean=mean, worst=worst),
-    about,
-    extra=extra,
-)
-run.save()
+extra = {"tests": differences(tests), "ablation": ablation}
+extra["examples"] = pd.DataFrame(reconstructions)
+extra["frames"] = pd.DataFrame({"svg": frames})
+rows = pd.concat([shape_rows, icon_rows]).drop(columns=list(shared))
+run = page.publish(Run("deepsvg", rows, summary, provenance, extra=extra))
 
-show_ablation(run)
-show_icons(run)
-if run.is_real:
-    show_verdicts(run, "In this run")
+# %% [markdown]
+# ## Results
+#
+# ### What moves a line?
+#
+# The table gives each shape's displacement, in the worst seed.
 
-# %% mystnb={"image": {"alt": "An animation between two icons, from the run just executed"}}
-show_animation(frames)
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The circle, the square and the star as several recipes draw them"}}
+figures.show_ablation(run)
+
+# %% [markdown]
+# In our recorded run, no factor alone moves a line of the square or the star by a pixel. It takes augmentation together
+# with another, such as classification. Our reading is that once the copies differ, each coordinate must be worked out
+# from the latent vector and gets an error of its own. The loose fit bends the circle, which no training can undo.
+#
+# Displacement is not squiggle. Without the loose fit's subdivision, a square keeps four straight sides however far its
+# corners move. We have not measured how wavy a line is, so the table does not show what causes the squiggles. This is
+# also our small model under DeepSVG's settings: we have not run DeepSVG itself, which the notes trained for about 500
+# epochs.
+#
+# ### Unseen icons
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The example icons, and each model's reconstructions of them"}}
+figures.show_icons(run)
+
+# %% [markdown]
+# The six examples of our recorded run are our own drawings. DeepSVG is twice as wide and four times as deep as that
+# run's model, and learnt from 100,000 icons. With few seeds the intervals understate the noise of training, and with
+# one they leave it out.
+#
+# The line between the first two examples' latent vectors gives an animation. Paths and commands come and go in jumps.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "An animation in which the first example turns into the second"}}
+figures.show_interpolation(run)
+
+# %% [markdown]
+# ## Verdicts
+#
+# The questions are our own, and their rules were fixed before the recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## The run's setup
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -9,15 +9,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.data import TensorDataset
 
 from haidlib.study.hardware import autocast, device
-from haidlib.study.training import Tensors, train
 from haidlib.vector.paths import BOX
 from haidlib.vector.tensors import COMMANDS, EOS, PAD, SOS, USED
 
 from .icons import Stack
 
-_BINS = BOX + 1
+_CLASSES = BOX + 1
 _LENGTHS = 4, 8, 16, 32  # paths go through the transformers with others of about their length
 
 
@@ -26,9 +26,9 @@ class Design(NamedTuple):
 
     width: int = 128
     depth: int = 1  # of each of the four transformers
-    bins: bool = False  # each coordinate is a choice among whole pixels, and not a number
+    classifies: bool = False  # each coordinate is classified among whole pixels, and not regressed
     dropout: float = 0
-    sampling: bool = False  # the code is drawn at random around the encoder's, as in a variational autoencoder
+    sampling: bool = False  # the latent vector is drawn around the encoder's, as in a variational autoencoder
     zoom: tuple[float, float] = 1, 1  # the range by which a training graphic is scaled
     shift: float = 0  # and the most pixels by which it is moved
     epochs: int = 20
@@ -39,7 +39,7 @@ class Design(NamedTuple):
 class _Transformer(nn.Module):
     def __init__(self, length: int, design: Design) -> None:
         super().__init__()
-        self.places = nn.Parameter(0.3 * torch.randn(length, design.width))
+        self.positions = nn.Parameter(0.3 * torch.randn(length, design.width))
         layer = partial(nn.TransformerEncoderLayer, batch_first=True, norm_first=True)
         self.layers = nn.ModuleList(
             layer(design.width, 4, 2 * design.width, design.dropout) for _ in range(design.depth)
@@ -49,7 +49,7 @@ class _Transformer(nn.Module):
         """Each token sees those that are `present`, or else those up to itself."""
         count = tokens.shape[1]
         later = tokens.new_ones(count, count, dtype=torch.bool).triu(1)
-        tokens = tokens + self.places[:count]
+        tokens = tokens + self.positions[:count]
         with autocast() if self.training else nullcontext():  # torch would give all bfloat16 when testing
             for layer in self.layers:
                 tokens = layer(tokens, later) if present is None else layer(tokens, src_key_padding_mask=~present)
@@ -57,7 +57,7 @@ class _Transformer(nn.Module):
 
 
 class Autoencoder(nn.Module):
-    """From the tensors of graphics to a code for each, and back in one pass."""
+    """Encodes the tensors of each graphic into a latent vector, and decodes that in one pass."""
 
     used: Tensor
 
@@ -70,32 +70,31 @@ class Autoencoder(nn.Module):
         self.over_commands, self.to_commands = (_Transformer(self.length, design) for _ in range(2))
         self.over_paths, self.to_paths = (_Transformer(paths, design) for _ in range(2))
         self.gather = nn.Parameter(torch.randn(self.length, width, width) / width**0.5 / 2)
-        self.code_out, self.code_in = nn.Linear(paths * width, 4 * width), nn.Linear(2 * width, paths * width)
+        self.latent_out, self.latent_in = nn.Linear(paths * width, 4 * width), nn.Linear(2 * width, paths * width)
         self.path_out, self.command_out = nn.Linear(width, 2 + 3), nn.Linear(width, len(COMMANDS))
-        self.arguments_out = nn.Linear(width, 6 * _BINS if design.bins else 6)
+        self.arguments_out = nn.Linear(width, 6 * _CLASSES if design.classifies else 6)
         for embedding in self.command_in, self.fill_in:
             nn.init.normal_(embedding.weight, std=0.3)
 
     def encode(self, commands: Tensor, arguments: Tensor, visibility: Tensor, fill: Tensor) -> tuple[Tensor, Tensor]:
-        """Each graphic's code, and its Kullback-Leibler divergence if it is sampled."""
+        """Return each graphic's latent vector, and the Kullback-Leibler divergence if they are sampled."""
         commands, arguments = commands[visibility][:, 1:], arguments[visibility][:, 1:]
         paths = self.fill_in(fill[visibility])
         for rows, length in _by_length(commands):
-            own, numbers = commands[rows, :length], arguments[rows, :length] / (BOX / 4) - 2
-            tokens = self.command_in(own) + self.arguments_in(numbers * self.used[own])
+            own, coordinates = commands[rows, :length], arguments[rows, :length] / (BOX / 4) - 2
+            tokens = self.command_in(own) + self.arguments_in(coordinates * self.used[own])
             tokens = self.over_commands(tokens, own != EOS) * (own != EOS)[..., None]
             paths = paths.index_add(0, rows, tokens.flatten(1) @ self.gather[:length].flatten(0, 1))
         tokens = paths.new_zeros(*visibility.shape, paths.shape[1]).index_put((visibility,), paths)
-        mean, spread = self.code_out((self.over_paths(tokens, visibility) * visibility[..., None]).flatten(1)).chunk(
-            2, 1
-        )
+        tokens = self.over_paths(tokens, visibility) * visibility[..., None]
+        mean, spread = self.latent_out(tokens.flatten(1)).chunk(2, 1)
         if not self.design.sampling:
             return mean, mean.new_zeros(())
         spread = spread.clamp(-20, 5)  # the variance's logarithm
         return mean + (spread / 2).exp() * torch.randn_like(mean), (mean**2 + spread.exp() - spread - 1).mean() / 2
 
-    def _paths(self, codes: Tensor) -> Tensor:
-        tokens = self.code_in(codes).unflatten(1, (self.paths, -1))
+    def _paths(self, latents: Tensor) -> Tensor:
+        tokens = self.latent_in(latents).unflatten(1, (self.paths, -1))
         return self.to_paths(tokens, tokens.new_ones(tokens.shape[:2], dtype=torch.bool))
 
     def _commands(self, paths: Tensor, length: int) -> Tensor:
@@ -104,9 +103,9 @@ class Autoencoder(nn.Module):
         return self.to_commands(tokens.unflatten(1, (length, -1)))
 
     def forward(self, commands: Tensor, arguments: Tensor, visibility: Tensor, fill: Tensor) -> Tensor:
-        """The loss of reconstructing a batch."""
-        codes, divergence = self.encode(commands, arguments, visibility, fill)
-        paths = self._paths(codes)
+        """Return the loss of reconstructing a batch."""
+        latents, divergence = self.encode(commands, arguments, visibility, fill)
+        paths = self._paths(latents)
         flags, paths = self.path_out(paths), paths[visibility]
         loss = functional.cross_entropy(flags[..., :2].flatten(0, 1), visibility.long().flatten())
         loss += functional.cross_entropy(flags[visibility][:, 2:], fill[visibility]) + divergence.clamp(min=0.1)
@@ -118,32 +117,28 @@ class Autoencoder(nn.Module):
         tokens, commands, arguments = map(torch.cat, zip(*parts, strict=True))
         loss += functional.cross_entropy(self.command_out(tokens), commands)
         given, wanted = self._arguments(tokens)[self.used[commands]], arguments[self.used[commands]]
-        if self.design.bins:
+        if self.design.classifies:
             return loss + 2 * functional.cross_entropy(given, wanted.round().clamp(0, BOX).long())
         return loss + functional.l1_loss(given, wanted) / 8
 
     def _arguments(self, tokens: Tensor) -> Tensor:
         values = self.arguments_out(tokens)
-        return values.unflatten(-1, (6, _BINS)) if self.design.bins else (values / 4 + 0.5) * BOX
+        return values.unflatten(-1, (6, _CLASSES)) if self.design.classifies else (values / 4 + 0.5) * BOX
 
-    def decode(self, codes: Tensor) -> tuple[Tensor, ...]:
-        """The likeliest tensors for each code."""
-        paths = self._paths(codes)
-        flags, tokens = (
-            self.path_out(paths),
-            self._commands(paths.flatten(0, 1), self.length).unflatten(0, paths.shape[:2]),
-        )
+    def decode(self, latents: Tensor) -> tuple[Tensor, ...]:
+        """Return the likeliest tensors for each latent vector."""
+        paths = self._paths(latents)
+        flags = self.path_out(paths)
+        tokens = self._commands(paths.flatten(0, 1), self.length).unflatten(0, paths.shape[:2])
         commands, arguments = self.command_out(tokens).argmax(-1), self._arguments(tokens)
-        arguments = (arguments.argmax(-1).float() if self.design.bins else arguments).where(self.used[commands], PAD)
-        commands, arguments = (
-            functional.pad(commands, (1, 0), value=SOS),
-            functional.pad(arguments, (0, 0, 1, 0), value=PAD),
-        )
+        arguments = arguments.argmax(-1).float() if self.design.classifies else arguments
+        arguments = functional.pad(arguments.where(self.used[commands], PAD), (0, 0, 1, 0), value=PAD)
+        commands = functional.pad(commands, (1, 0), value=SOS)
         return commands, arguments, flags[..., :2].argmax(-1).bool(), flags[..., 2:].argmax(-1)
 
 
 def _by_length(commands: Tensor) -> Iterator[tuple[Tensor, int]]:
-    """The rows of each group of paths, and the length that holds them and one EOS."""
+    """Yield the rows of each group of paths, and the length that holds them and one EOS."""
     lengths = (commands != EOS).sum(1) + 1
     groups = torch.bucketize(lengths, lengths.new_tensor(_LENGTHS))
     for group in groups.unique():
@@ -151,38 +146,29 @@ def _by_length(commands: Tensor) -> Iterator[tuple[Tensor, int]]:
         yield rows, int(lengths[rows].max())
 
 
-def _on_device(stack: Stack) -> list[Tensor]:
-    return [
-        torch.as_tensor(array, device=device())
-        for array in stack._replace(arguments=stack.arguments.astype(np.float32))
-    ]
+def as_dataset(stack: Stack) -> TensorDataset:
+    """Return the graphics' tensors on the device, in the order in which the model takes them."""
+    arrays = stack._replace(arguments=stack.arguments.astype(np.float32))
+    return TensorDataset(*(torch.as_tensor(array, device=device()) for array in arrays))
 
 
-def trained(stack: Stack, design: Design) -> tuple[Autoencoder, float]:
-    """A new model that has learnt these graphics, and its last loss."""
-    model, tensors = Autoencoder(stack.commands.shape[1], stack.commands.shape[2] - 2, design), _on_device(stack)
-
-    def loss(model: nn.Module, _: Tensors, __: object, batch: Tensor) -> Tensor:
-        commands, arguments, *flags = (tensor[batch] for tensor in tensors)
-        lots = torch.rand(len(batch), 1, 1, 3, device=device())
-        zoom = design.zoom[0] + (design.zoom[1] - design.zoom[0]) * lots[..., :1]
-        shift = design.shift * (2 * lots[..., 1:] - 1).repeat(1, 1, 1, 3)
-        return model(commands, (arguments - BOX / 2) * zoom + BOX / 2 + shift, *flags)
-
-    optimiser = partial(torch.optim.AdamW, lr=design.learning_rate, betas=(0.9, 0.98), fused=True)
-    settings = {"epochs": design.epochs, "batch_size": design.batch_size, "schedule": "triangle"}
-    return model, train(model, Tensors(tensors[1], tensors[0]), torch.asarray, optimiser, loss=loss, **settings)  # type: ignore[arg-type]
+def augmented(arguments: Tensor, design: Design) -> Tensor:
+    """Scale and move each graphic's coordinates at random, within the design's `zoom` and `shift`."""
+    uniform = torch.rand(len(arguments), 1, 1, 3, device=arguments.device)
+    zoom = design.zoom[0] + (design.zoom[1] - design.zoom[0]) * uniform[..., :1]
+    shift = design.shift * (2 * uniform[..., 1:] - 1).repeat(1, 1, 1, 3)
+    return (arguments - BOX / 2) * zoom + BOX / 2 + shift
 
 
 @torch.inference_mode()
 def encoded(model: Autoencoder, stack: Stack) -> Tensor:
-    """The code of each graphic."""
-    batches = zip(*(tensor.split(256) for tensor in _on_device(stack)), strict=True)
+    """Return the latent vector of each graphic."""
+    batches = zip(*(tensor.split(256) for tensor in as_dataset(stack).tensors), strict=True)
     return torch.cat([model.eval().encode(*batch)[0] for batch in batches])
 
 
 @torch.inference_mode()
-def decoded(model: Autoencoder, codes: Tensor) -> Stack:
-    """The graphic of each code."""
-    batches = (model.eval().decode(batch) for batch in codes.split(64))
+def decoded(model: Autoencoder, latents: Tensor) -> Stack:
+    """Return the graphic of each latent vector."""
+    batches = (model.eval().decode(batch) for batch in latents.split(64))
     return Stack(*(torch.cat(parts).cpu().numpy() for parts in zip(*batches, strict=True)))

@@ -30,12 +30,18 @@ class Stack(NamedTuple):
     visibility: np.ndarray
     fill: np.ndarray
 
-    def chosen(self, places: np.ndarray | Sequence[int]) -> "Stack":
-        """Those at some places."""
-        return Stack(*(array[places] for array in self))
+    @property
+    def capacity(self) -> tuple[int, int]:
+        """The most paths in a graphic, and the most commands in a path, that the tensors hold."""
+        _, paths, length = self.commands.shape
+        return paths, length - 2  # a path begins with SOS and ends with EOS
+
+    def chosen(self, indices: np.ndarray | Sequence[int]) -> "Stack":
+        """Return the graphics at these indices."""
+        return Stack(*(array[indices] for array in self))
 
     def graphics(self, pen_width: float = 8) -> list[Graphic]:
-        """Each in black."""
+        """Return each graphic, in black."""
         return [from_tensors(Tensors(*arrays), pen_width) for arrays in zip(*self, strict=True)]
 
 
@@ -49,14 +55,23 @@ class Icons(NamedTuple):
     left_out: Counter[str]
     digest: str
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """The number of graphics in each split."""
+        return {split: int((self.splits == split).sum()) for split in ("train", "val", "test")}
+
+    def part(self, split: str) -> Stack:
+        """Return the graphics of one split."""
+        return self.stack.chosen(self.splits == split)
+
 
 def stacked(tensors: Iterable[Tensors]) -> Stack:
-    """Tensors of one size as a stack."""
+    """Stack tensors of one size."""
     return Stack(*map(np.stack, zip(*(one[:4] for one in tensors), strict=True)))
 
 
 def prepared(graphic: Graphic, paths: int, commands: int) -> Tensors:
-    """Normalised without subdividing, and with its paths in the order of their starts, as DeepSVG assigns them."""
+    """Normalise a graphic without subdividing it, and order its paths by their starts, as DeepSVG assigns them."""
     graphic = normalise(graphic, longest=math.inf)
     apart = [Shape((path,), shape.paint) for shape in graphic.shapes for path in shape.paths]
     apart.sort(key=lambda shape: shape.paths[0].points[0, ::-1].round().tolist())
@@ -64,7 +79,7 @@ def prepared(graphic: Graphic, paths: int, commands: int) -> Tensors:
 
 
 def read_icons(data: str, paths: int, commands: int) -> Icons:
-    """The SVG files and fonts in a data set or folder, split 8:1:1 by family so that near copies stay together.
+    """Read the SVG files and fonts in a data set or folder, and split them 8:1:1 by family.
 
     An icon's family is the first word of its name, less any plural s, and those of letters and numbers are one. A
     glyph's is its letter without accents or case.
@@ -75,9 +90,8 @@ def read_icons(data: str, paths: int, commands: int) -> Icons:
         try:
             tensors = prepared(read(), paths, commands)
         except ValueError as error:
-            left_out[
-                str(error).partition(":")[0] if str(error).startswith("too many") else "cannot be represented"
-            ] += 1
+            cause = str(error).partition(":")[0]
+            left_out[cause if cause.startswith("too many") else "cannot be represented"] += 1
             continue
         content = tensors.commands.tobytes() + tensors.arguments.round().astype(int).tobytes()
         if content in found or not tensors.visibility.any():
@@ -89,7 +103,7 @@ def read_icons(data: str, paths: int, commands: int) -> Icons:
         raise ValueError(
             f"{data} needs icons of three families, such as home, arrow and cup; left out: {dict(left_out)}"
         )
-    split = {family: ("test", "val", *["train"] * 8)[place % 10] for place, family in enumerate(families)}
+    split = {family: ("test", "val", *["train"] * 8)[index % 10] for index, family in enumerate(families)}
     names, kin, all_tensors = zip(*found.values(), strict=True)
     splits = np.array([split[family] for family in kin])
     return Icons(list(names), stacked(all_tensors), np.array(kin), splits, left_out, digest(found))
@@ -111,13 +125,19 @@ def _family(name: str) -> str:
 
 
 def zoomed(graphic: Graphic, factor: float) -> Graphic:
-    """In the 256 box, and scaled about its centre."""
+    """Put a graphic into the 256 box, and scale it about the centre."""
     shift = BOX / 2 * (1 - factor)
     return Graphic(tuple(shape.mapped(factor, (shift, shift)) for shape in graphic.boxed().shapes))
 
 
+def zoomed_stack(graphics: Sequence[Graphic], factor: float) -> Stack:
+    """Scale graphics of one path each, and stack them in tensors that just hold the longest."""
+    longest = max(to_tensors(graphic).commands.shape[1] - 2 for graphic in graphics)
+    return stacked(to_tensors(zoomed(graphic, factor), 1, longest) for graphic in graphics)
+
+
 def nearest(graphics: Sequence[Graphic], pool: Sequence[Graphic]) -> list[Graphic]:
-    """For each graphic the likest of a pool, by the Chamfer distance on a grid of 4 pixels. All are in the 256 box."""
+    """Find each graphic's nearest in a pool, by the Chamfer distance on a grid of 4 pixels in the 256 box."""
 
     def grids(some: Sequence[Graphic]) -> tuple[np.ndarray, np.ndarray]:
         counts = np.array([_counts(graphic) for graphic in some], np.float32)
