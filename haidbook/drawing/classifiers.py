@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from haidlib.study.classification import centred
+from haidlib.study.classification import centre_crop
 from haidlib.study.hardware import autocast, device
 from haidlib.study.parameters import check_name
 from haidlib.study.training import normalise
@@ -28,7 +28,7 @@ class Label(NamedTuple):
 
 @cache
 def labels() -> list[Label]:
-    """All of them, in the classifiers' order."""
+    """Return all classes, in the classifiers' order."""
     from timm.data import ImageNetInfo
 
     info = ImageNetInfo()
@@ -45,7 +45,7 @@ def _by_spelling() -> dict[str, list[Label]]:
 
 
 def label(name: str) -> Label:
-    """A class by its WordNet code, or by any of its names that is its alone."""
+    """Find a class by its WordNet code, or by any of its names that is its alone."""
     known = _by_spelling()
     check_name("ImageNet class", word := " ".join(name.lower().replace("_", " ").split()), known)
     if len(known[word]) > 1:
@@ -54,8 +54,15 @@ def label(name: str) -> Label:
     return known[word][0]
 
 
+def distinct_names(classes: Iterable[Label]) -> dict[int, str]:
+    """Return each class's first name by its number. If two share one, as the cranes do, all get their WordNet code."""
+    by_number = {one.number: one for one in classes}
+    is_shared = len({one.names[0] for one in by_number.values()}) < len(by_number)
+    return {number: one.names[0] + (f" {one.wordnet}" if is_shared else "") for number, one in by_number.items()}
+
+
 class Classifier(nn.Module):
-    """From images with values of 0 to 255 to the logarithm of each class's probability."""
+    """A pretrained network that takes images with values from 0 to 255."""
 
     def __init__(self, name: str) -> None:
         import timm
@@ -70,13 +77,13 @@ class Classifier(nn.Module):
 
     @torch.inference_mode()
     def forward(self, images: Tensor) -> Tensor:
-        """(images, classes)"""
+        """Return the logarithm of each class's probability: (images, classes)."""
         with autocast():
             return self.network(self.standardise(images)).float().log_softmax(1)
 
     def probabilities(self, images: Iterable[Image.Image]) -> np.ndarray:
-        """For the central square of each image, at the network's own size."""
-        crops, parts = (np.asarray(centred(self.size)(image)) for image in images), []
+        """Return each class's probability for the central square of each image, at the network's own size."""
+        crops, parts = (np.asarray(centre_crop(self.size)(image)) for image in images), []
         while batch := list(islice(crops, 16)):
             parts.append(self(torch.from_numpy(np.stack(batch)).to(device()).permute(0, 3, 1, 2)).exp().cpu())
         return torch.cat(parts).numpy()
@@ -84,12 +91,12 @@ class Classifier(nn.Module):
 
 @cache
 def classifier(name: str) -> Classifier:
-    """A network, loaded once."""
+    """Return the network of this name, which is loaded only once."""
     return Classifier(name)
 
 
-def check_apart(ensemble: Sequence[str], judges: Sequence[str]) -> None:
-    """Refuse a judge that takes part in the drawing, under whatever name."""
-    for names in product(ensemble, judges):
+def check_apart(ensemble: Sequence[str], held_out: Sequence[str]) -> None:
+    """Refuse a held-out model that takes part in the drawing, under whatever name."""
+    for names in product(ensemble, held_out):
         if torch.equal(*(next(classifier(name).parameters()) for name in names)):
-            raise ValueError("{} helps to draw, so {} cannot judge: they have the same weights".format(*names))
+            raise ValueError("{} helps to draw, so {} cannot be held out: they have the same weights".format(*names))

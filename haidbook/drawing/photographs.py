@@ -12,10 +12,12 @@ from haidlib.datasets.companions import digest
 from haidlib.datasets.layout import Sample
 from haidlib.datasets.splits import image_lot
 from haidlib.primitive.images import read_image
+from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.stores import choose
 
-from .classifiers import Label, label
+from .classifiers import Label, distinct_names, label
 
+NO_PHOTOGRAPHS = "prints without photographs"  # the name of the data, if no class has any
 _IMAGENET_VALIDATION = "ILSVRC2012_val_"
 _MOST_PROBED = 20  # classes
 
@@ -23,8 +25,11 @@ _MOST_PROBED = 20  # classes
 class Photographs:
     """At most `count` files of each class in `validation`, by its number, and others in `training`, by their folder.
 
-    Imagenette's own `val` is mostly ImageNet's training set, which the judges have learnt. So wherever a class has
-    files with the names of ImageNet's validation images, those are its validation.
+    Imagenette's own `val` is mostly ImageNet's training set, which the held-out models have learnt. So wherever a
+    class has files with the names of ImageNet's validation images, those are its validation.
+
+    Demo data serves only a run whose classes it all has. A run with any other class gets no photographs from it, so
+    that its results do not count as the demo's. `name` is what the run calls its data.
     """
 
     def __init__(self, data: str, wanted: Iterable[Label], folders: Mapping[str, str], count: int) -> None:
@@ -38,9 +43,14 @@ class Photographs:
                 self._known[folder] = label(folder)
         wanted = list(wanted)
         self.targets = {name: one.number for one in wanted for name in by_folder if self._known.get(name) == one}
+        self._names = distinct_names(wanted)
+        if not Provenance(data_name(data)).is_real and set(self._names) - set(self.targets.values()):
+            self.targets = {}
+        self.name = data_name(data) if self.targets else NO_PHOTOGRAPHS
         self.validation: dict[int, list[Path]] = {}
         self.training: dict[str, list[Path]] = {}
-        for folder in list(dict.fromkeys([*self.targets, *sorted(by_folder)]))[: max(_MOST_PROBED, len(self.targets))]:
+        others = sorted(set(by_folder) - set(self.targets)) if self.targets else []
+        for folder in [*self.targets, *others][: max(_MOST_PROBED, len(self.targets))]:
             held, rest = ([root / one.path for one in part[:count]] for part in _divided(by_folder[folder]))
             self.validation |= {self.targets[folder]: held} if folder in self.targets else {}
             self.training |= {folder: rest} if rest else {}
@@ -49,17 +59,19 @@ class Photographs:
         )
 
     def title(self, folder: str) -> str:
-        """What a folder's class is called."""
+        """Return the name of a folder's class."""
+        if folder in self.targets:
+            return self._names[self.targets[folder]]
         return self._known[folder].names[0] if folder in self._known else folder
 
     @staticmethod
     def opened(files: Iterable[Path]) -> list[Image.Image]:
-        """The images in some files."""
+        """Read the images in some files."""
         return [Image.fromarray(read_image(path)) for path in files]
 
 
 def _divided(samples: list[Sample]) -> tuple[list[Sample], list[Sample]]:
-    """Those to compare with, and the rest. Without splits, half and half."""
+    """Return the samples to compare with, and the rest. Without splits, each gets half."""
     held = [one for one in samples if Path(one.path).name.startswith(_IMAGENET_VALIDATION)]
     held = held or [one for one in samples if one.split != "train"] or samples[::2]
     taken = set(held)

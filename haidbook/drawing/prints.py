@@ -50,28 +50,25 @@ class View(NamedTuple):
     haze: float = 0
 
 
-def random_view(random: np.random.Generator) -> View:
-    """Turned by up to 10 degrees, scaled by 15%, shifted by 6%, in light of 75 to 100% that is tinted and uneven."""
-    turn, zoom, x, y, across, down = random.uniform(-1, 1, 6)
-    light = random.uniform(0.8, 0.95) + random.uniform(-0.05, 0.05, 3)
-    shade, haze = (0.1 * across, 0.1 * down), random.uniform(0, 25)
+def random_view(rng: np.random.Generator) -> View:
+    """Return a view turned by up to 10 degrees, scaled by 15% and shifted by 6%, in a tinted and uneven light."""
+    turn, zoom, x, y, across, down = rng.uniform(-1, 1, 6)
+    light = rng.uniform(0.8, 0.95) + rng.uniform(-0.05, 0.05, 3)
+    shade, haze = (0.1 * across, 0.1 * down), rng.uniform(0, 25)
     return View(np.radians(10) * turn, 1 + 0.15 * zoom, 0.06 * complex(x, y), light.tolist(), shade, haze)
 
 
-def random_print(search: Search, random: np.random.Generator) -> np.ndarray:
-    """The numbers of a print: those of its shapes, and then red, green and blue of each ink."""
+def random_print(search: Search, rng: np.random.Generator) -> np.ndarray:
+    """Return a random print's parameters: those of its shapes, and then red, green and blue of each ink."""
     count = whole_number("shapes", search.shapes, 1, 1000)
-    shapes = random.uniform([0.25, 0.25, 0, 0.05, 0.03, -0.15], [0.75, 0.75, 2 * np.pi, 0.25, 0.12, 0.15], (count, 6))
-    return np.concatenate([shapes.ravel(), random.uniform(0, 1, 3 * whole_number("inks", search.inks, 1, count))])
+    shapes = rng.uniform([0.25, 0.25, 0, 0.05, 0.03, -0.15], [0.75, 0.75, 2 * np.pi, 0.25, 0.12, 0.15], (count, 6))
+    return np.concatenate([shapes.ravel(), rng.uniform(0, 1, 3 * whole_number("inks", search.inks, 1, count))])
 
 
 def as_drawings(prints: np.ndarray, search: Search, views: Sequence[View] | None = None) -> list[Drawing]:
-    """Rows of numbers as drawings on white paper, each placed as in its view. The inks come one after another."""
-    count, frame, views = (
-        search.shapes,
-        np.reshape(_FRAME if views else [], (1, -1, 6)),
-        views or [View()] * len(prints),
-    )
+    """Turn rows of parameters into drawings on white paper, each placed as in its view. The inks follow in turn."""
+    count, frame = search.shapes, np.reshape(_FRAME if views else [], (1, -1, 6))
+    views = views or [View()] * len(prints)
     numbers = np.hstack([prints[:, : 6 * count].reshape(-1, count, 6), frame.repeat(len(prints), 0)])
     x, y, angle, length, width, bend = numbers.transpose(2, 0, 1)
     turn, zoom, shift = (np.array(column)[:, None] for column in zip(*(view[:3] for view in views), strict=True))
@@ -97,7 +94,7 @@ def as_drawings(prints: np.ndarray, search: Search, views: Sequence[View] | None
 
 
 def photographed(prints: np.ndarray, search: Search, views: Sequence[View]) -> Tensor:
-    """A batch of images, with values of 0 to 255."""
+    """Render each print in its view, as a batch of images with values from 0 to 255."""
     pixels = np.stack([drawing.render(search.size) for drawing in as_drawings(prints, search, views)])
     light, shade, haze = (
         torch.tensor(one, dtype=torch.float32, device=device()) for one in list(zip(*views, strict=True))[3:]
@@ -124,30 +121,30 @@ def improve(networks: Sequence[Callable[[Tensor], Tensor]], target: int, search:
     The candidates come in opposite pairs, which share a view and a network. Each pair votes for its better side by the
     difference in score, as in Mania, Guy and Recht's random search, and Adam follows the votes.
     """
-    random = np.random.default_rng([seed, target])
-    start = random_print(search, random)
+    rng = np.random.default_rng([seed, target])
+    start = random_print(search, rng)
     stride, least, most = (
         np.concatenate([np.tile(shape, search.shapes), np.full(3 * search.inks, ink)])
         for shape, ink in ((_STRIDE, _INK_STRIDE), (_LEAST, 0), (_MOST, 1))
     )
-    place = torch.from_numpy(start / stride)
-    adam, scores = torch.optim.Adam([place], betas=(0.8, 0.98), maximize=True), []
+    position = torch.from_numpy(start / stride)
+    adam, scores = torch.optim.Adam([position], betas=(0.8, 0.98), maximize=True), []
     as_drawings(start[None], search)[0].render(8)  # load the kernels
     in_networks, began = 0.0, time.perf_counter()
     for step in range(whole_number("steps", search.steps, 1, 10**7)):
         left, votes, seen = 1 - step / search.steps, np.zeros(len(start)), []
         for network in networks:
-            noise = random.standard_normal((whole_number("pairs", search.pairs, 2, 1000), len(start)))
+            noise = rng.standard_normal((whole_number("pairs", search.pairs, 2, 1000), len(start)))
             moves = search.spread * (0.4 + 0.6 * left) * np.concatenate([noise, -noise])
-            views = [random_view(random) for _ in noise]
-            images = photographed((stride * (place.numpy() + moves)).clip(least, most), search, views * 2)
+            views = [random_view(rng) for _ in noise]
+            images = photographed((stride * (position.numpy() + moves)).clip(least, most), search, views * 2)
             asked = time.perf_counter()
             ahead, behind = network(images)[:, target].cpu().numpy().reshape(2, -1)
             in_networks += time.perf_counter() - asked
             votes += (ahead - behind) @ noise / (np.linalg.norm(ahead - behind) + 1e-9)
             seen += [ahead, behind]
-        place.grad, adam.param_groups[0]["lr"] = torch.from_numpy(votes), search.rate * left
+        position.grad, adam.param_groups[0]["lr"] = torch.from_numpy(votes), search.rate * left
         adam.step()
-        place.clamp_(torch.from_numpy(least / stride), torch.from_numpy(most / stride))
+        position.clamp_(torch.from_numpy(least / stride), torch.from_numpy(most / stride))
         scores.append(np.mean(seen))
-    return Found(start, stride * place.numpy(), np.array(scores), in_networks / (time.perf_counter() - began))
+    return Found(start, stride * position.numpy(), np.array(scores), in_networks / (time.perf_counter() - began))

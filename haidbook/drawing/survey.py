@@ -16,7 +16,7 @@ _GAP = 24  # pixels
 
 
 def choice_survey(pictures: Mapping[str, Sequence[np.ndarray]]) -> Survey:
-    """A question for each class, which shows its pictures side by side and offers all classes."""
+    """Ask one question for each class, which shows its pictures side by side and offers all classes."""
     if len(pictures) < 2:
         raise ValueError("a multiple-choice survey takes two classes")
     form = []
@@ -27,7 +27,7 @@ def choice_survey(pictures: Mapping[str, Sequence[np.ndarray]]) -> Survey:
 
 
 def summarise(answers: Answers, choices: int) -> pd.DataFrame:
-    """The percentage of `right` answers for each class and for "all", with Wilson's interval.
+    """Tabulate the percentage of `right` answers for each class and for "all", with Wilson's interval.
 
     One person's answers depend on each other, so the interval counts each person once, with their share of right ones.
     """
