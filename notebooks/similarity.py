@@ -9,134 +9,27 @@
 # %% [markdown]
 # # Do networks see the similarities that people see?
 #
-# People can say how unlike two pictures are. Multidimensional scaling turns those judgements into a space, with a point
-# for each picture. The post *A Similarity Space for Shapes (Part 2)* compares such spaces with pixels, a pretrained
-# network and rated features, by how well their distances rank the pairs: Kendall's tau. Its drawings are unpublished,
-# so we use 92 photographs of objects that 16 people arranged (Mur and others, 2013; Kriegeskorte and others, 2008).
-#
-# **The claims and our rules**, fixed before the run. *Clearly* means that the 95% interval leaves out zero.
-#
-# 1. A space of two dimensions clearly beats the best network.
-# 2. Every network clearly beats pixels.
-# 3. Five dimensions are enough: the interval of what ten add lies below 0.02. As a control, two clearly beat one.
-# 4. A space of five dimensions clearly beats rated features.
+# People can say how unlike two pictures are. Multidimensional scaling turns those *judgements* into a *space*, with a
+# point for each picture. The blog post *A Similarity Space for Shapes (Part 2)* compares such spaces with pixels, a
+# pretrained network and features that people rated. It asks how well each one's distances rank the pairs, by Kendall's
+# *tau*: 1 is the order of the judgements, and 0 is chance. We repeat that, and then give the networks our drawings.
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-import pandas as pd
-from haidlib.study.companions import verdicts
+from haidbook.shared.page import Page
+from haidbook.similarity import figures
+from haidbook.similarity.chapter import CHAPTER
 
-from haidbook.shared import plots
-from haidbook.shared.rules import drawings
-from haidbook.similarity.spaces import METRICS
-from haidlib.study.results import Run, recorded
-
-CEILING = "the noise ceiling"
-
-
-def show_verdicts(run, setting):
-    for number, rule in enumerate(verdicts.SIMILARITY.values(), 1):
-        plots.show_verdict(
-            run and rule(run.extra["tests"]), f"**Claim {number}.** {setting}"
-        )
-
-
-def show_competitors(run):
-    spaces = drawings(run.summary)  # the rows whose level is a number
-    others, best = run.summary.drop(spaces.index), spaces.loc[spaces["tau"].idxmax()]
-    title = f"Spaces reach a tau of {best.tau:.2f}, with {best.level} dimensions"
-    axis = plots.plot_levels(
-        {"similarity spaces": spaces},
-        "tau",
-        "Kendall's tau, with 95% intervals",
-        title,
-    )
-    for number, row in enumerate(others.itertuples(), 1):
-        style = (
-            {"color": "0.3", "linestyle": "--"}
-            if row.level == CEILING
-            else {"color": f"C{number}"}
-        )
-        axis.axhline(row.tau, label=row.level, **style)
-    axis.set(xlabel="Dimensions", ylim=(min(0, others["tau"].min()), None))
-    axis.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=9)
-    plt.show()
-
-    rows = run.rows.dropna(subset="Euclidean").groupby("level", sort=False)
-    columns = {"Tau, as chosen": plots.cells(run.summary, "tau", 2)}
-    for metric in METRICS:
-        unweighted, weighted = (
-            rows[name].mean().map("{:.2f}".format)
-            for name in (metric, f"{metric}, weighted")
-        )
-        columns[f"{metric.capitalize()} (weighted)"] = (
-            unweighted + " (" + weighted + ")"
-        )
-    plots.show_by_level(
-        columns,
-        "Competitor",
-        lambda level: level if isinstance(level, str) else f"{level}-D space",
-    )
-    blocks = ", ".join(f"{size:.0f}" for size in rows.get_group("pixels")["setting"])
-    plots.show_text(
-        f"The pixels' blocks, as chosen in each split, have a side of {blocks}."
-    )
-
-
-def show_levels(run, judged=True):
-    curves = dict(list(run.extra["levels"].groupby("model", sort=False)))
-    title = "How well a network's distances between drawings follow the judgements"
-    plots.plot_levels(curves, "tau", "Kendall's tau, with 95% intervals", title)
-    plt.show()
-    for name, rows in curves.items() if judged else ():
-        plots.show_verdict(verdicts.enough_shapes(rows), f"For {name}")
-
-
-plots.use_theme()
-record = recorded("similarity")
-show_verdicts(record, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Kendall's tau of the recorded spaces, beside the baselines"}}
-if record:
-    show_competitors(record)
-    plots.show_text(f"The data are {record.about['scale']}, from {record.copy}.")
+page = Page(CHAPTER)
 
 # %% [markdown]
-# The post scores its spaces on the judgements that they were fitted to. We do not:
+# ## Method
 #
-# - **People** are split in half. All fitting uses one half's mean, and all scoring the other's. The dashed line is the
-#   noise ceiling: how well the first half's own judgements do. A space can pass it a little, by smoothing their noise.
-# - **Images** are split in half too. Weights, the distance and the block size come from one half, and the pairs of the
-#   other are scored. A space needs the fitted people's judgements of all images, so unlike the baselines it cannot
-#   place a new one.
-# - Each figure is the mean of the four ways to pair those halves. Intervals resample the scored people and images, and
-#   leave out the noise of fitting.
-#
-# We use tau-a, in which a tie is neither right nor wrong; tau-b would favour the categories, which have few different
-# distances. That choice came after a run with tau-b, whose verdicts were the same. *Pixels* is the darkest grey in each
-# block, for every size of block. Weights are by least squares, and none is negative. The categories, such as animate or
-# face, are the data set's own labels, and are no ratings.
-#
-# ## At how many shapes?
-#
-# Now each network sees our drawings in place of the photographs, with plain Euclidean distances. A level does as well
-# as the originals if, from there on, the interval of their lead lies below 0.02. As a control, they must clearly beat
-# the lowest level. It fails if at the top level that interval lies above 0.02.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's recorded tau by the number of shapes"}}
-if record:
-    show_levels(record)
-
-# %% [markdown]
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, which is **a check of
-# the method** and involves no people. Ellipses differ in width and height, their "judgements" are noisy copies of the
-# distances in those two, and a space must find them again. [Use your own judgements](../docs/companions.md).
+# Each *competitor* gives a distance for every pair of images: the spaces, the networks, the pixels, and any table of
+# features. You can also [use your own judgements](../docs/companions.md).
 
 # %% tags=["parameters"]
 data = "demo-planted"  # "objects92", or a folder of images
-judgements = ""  # a CSV file, or a folder with one for each person; by default the data's judgements(.csv)
+judgements = ""  # a CSV file, or a folder of them; by default the data's own
 features = ""  # rated features; by default any `features.csv` in the data
 categories = ""  # likewise
 dimensions = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
@@ -147,195 +40,222 @@ mode = "0"
 effort = "primitive"
 draws = 1000  # resamples, at most 2,000
 
+# %% [markdown]
+# ### The data
+#
+# The blog post's drawings are unpublished, so our recorded run uses 92 photographs of objects that 16 people arranged
+# by similarity (Mur and others, 2013; Kriegeskorte and others, 2008). Its *categories*, such as animate or face, are
+# the data set's own labels, and are no ratings.
+#
+# The demo involves no people, and only checks the method. Its ellipses differ in width and height, its "judgements" are
+# noisy copies of the distances in those two, and a space must find them again.
+#
+# Each image is also drawn at each *level*, which is a number of shapes. The level *raster* is the image itself.
+
 # %% tags=["plan"]
-from pathlib import Path
+from haidlib.study.stores import Source
 
-from haidlib.datasets.sources import image_folder
-from haidlib.study import embedding
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts
-from haidlib.study.trials import grid, predictions, run_trials
+source = Source(data, sorted(set(levels)), mode, effort)
+levels = [*source.levels, "raster"]
 
-levels, dimensions = [*sorted(set(levels)), "raster"], sorted(set(dimensions))
-source, looks = (
-    Source(data, levels[:-1], mode, effort),
-    grid(encoder=encoders, level=levels),
-)
-plan = Plan([source], looks, embedding.work)
+# %% [markdown]
+# [`read_judgements`](../haidbook/similarity/judgements.py) gives a matrix for each person. It reads larger values as
+# less alike, so if the two columns below look swapped, the file holds similarities.
 
 # %%
-from haidbook.similarity import spaces
-from haidbook.similarity.judgements import (
-    extreme_pairs,
-    read_features,
-    read_judgements,
-)
-from haidlib.datasets.companions import digest
-
-
-def table_of(given, *usual):
-    there = (image_folder(data) / name for name in usual)
-    return (
-        Path(given).expanduser()
-        if given
-        else next((path for path in there if path.exists()), None)
-    )
-
+from haidbook.similarity.inputs import find_judgements, find_table, judged_name
+from haidbook.similarity.judgements import read_features, read_judgements
+from haidlib.datasets import HAID
 
 store = source.store()
 names = [sample.path for sample in store.samples(store.rows(None))]
-if not (judged := table_of(judgements, "judgements", "judgements.csv")):
-    raise ValueError(
-        f"{data} holds no judgements.csv; name the file with `-p judgements FILE`"
-    )
-people = read_judgements(judged, names)
-plots.show_text(
-    "Larger values are read as less alike. If these two columns look swapped, the file holds similarities."
-)
-plots.show_table(extreme_pairs(people, names))
-tables = {
-    "rated features": table_of(features, "features.csv"),
-    "categories": table_of(categories, "categories.csv"),
-}
-tables = {name: read_features(path, names) for name, path in tables.items() if path}
-ways = spaces.splits(len(people), len(names))
-if len(people) == 1:
-    plots.show_text(
-        "With one matrix there is no noise ceiling, and the spaces are scored on what they were fitted to."
-    )
+originals = [image.resize((side, side)) for image, _ in HAID(store, "raster", None)]
+people = read_judgements(find_judgements(data, judgements), names)
+judged = judged_name(data, judgements)
+
+tables = {}
+for name, given in ("features", features), ("categories", categories):
+    if path := find_table(data, given, f"{name}.csv"):
+        tables[name] = read_features(path, names)
+
+# %% tags=["remove-input"]
+figures.show_extreme_pairs(people, names, judged)
+
+# %% [markdown]
+# The blog post scores its spaces on the judgements that they were fitted to. We do not:
+#
+# - **People** are split in half. All fitting uses one half's mean, and all scoring the other's. The *noise ceiling* is
+#   how well the first half's own judgements do. A space can pass it a little, by smoothing their noise.
+# - **Images** are split in half too. All choices are made on one half, and the pairs of the other are scored. A space
+#   needs the fitted people's judgements of all images, so unlike the other competitors it cannot place a new one.
+#
+# Each result is the mean of the four *splits* that pair those halves, or of two if only one person has judged.
 
 # %%
-from haidlib.datasets import HAID
+from haidbook.similarity import spaces
+
+splits = spaces.splits(len(people), len(names))
+
+# %% [markdown]
+# ### The competitors
+#
+# [`space`](../haidbook/similarity/spaces.py) places the images so that their distances keep the order of the judgements
+# as well as they can. This is the space of two dimensions, from everyone's judgements.
+
+# %%
+points = spaces.space(people.mean(0), 2)
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The images at their places in the space of two dimensions"}}
+planted = tables["features"] if judged == "demo-planted" else None
+figures.show_space(points, originals, judged, planted)
+
+# %% [markdown]
+# A network describes an image by its pooled output. One *trial* passes all images of one level through one network.
+# Finished trials are remembered, so a rerun does only what has changed.
+
+# %% tags=["plan"]
+from haidlib.study.trials import grid
+
+trials = grid(encoder=encoders, level=levels)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan, encoder_work
+
+plan = Plan([source], trials, encoder_work)
+
+# %%
+from haidlib.study.embedding import activations
+from haidlib.study.trials import predictions, run_trials
 
 
-def look(dataset, encoder, level):
-    return {
-        "activations": embedding.activations(
-            map(dataset.image, range(len(dataset))), encoder
-        ).numpy()
-    }
+def embed(dataset, encoder, level):
+    images = map(dataset.image, range(len(dataset)))
+    return {"activations": activations(images, encoder).numpy()}
 
 
+calls = [trial | {"dataset": HAID(store, trial["level"], None)} for trial in trials]
+embedded = run_trials(embed, calls).drop(columns="dataset")
+outputs = {
+    (row.encoder, row.level): predictions(row.trial)["activations"]
+    for row in embedded.itertuples()
+}
+
+# %% [markdown]
+# The *pixels* are the darkest grey in each block of an image, and each size of block is one *setting*.
+# [`compete`](../haidbook/similarity/spaces.py) chooses a competitor's setting and its distance: Euclidean, Manhattan or
+# the inner product, each with or without a weight for every dimension. Weights are fitted by least squares, and none is
+# negative. A competitor that is a number is a space of so many dimensions.
+
+
+# %%
 def compete(level, settings, people, split, way):
-    if not settings:
-        settings = {level: spaces.space(people[split.people].mean(0), level)}
+    settings = settings or {level: spaces.space(people[split.people].mean(0), level)}
     return spaces.compete(settings, people, split)
 
 
-looked = run_trials(
-    look, [trial | {"dataset": HAID(store, trial["level"], None)} for trial in looks]
-)
-seen = {
-    (row.encoder, row.level): predictions(row.trial)["activations"]
-    for row in looked.itertuples()
-}
-originals = [image.resize((side, side)) for image, _ in HAID(store, "raster", None)]
-competitors = {"pixels": spaces.block_minima(originals)} | {
-    name: {0: seen[name, "raster"]} for name in encoders
-}
-competitors |= {name: {0: values} for name, values in tables.items()} | dict.fromkeys(
-    dimensions
-)
-trials = [
+competitors = {"pixels": spaces.block_minima(originals)}
+competitors |= {name: {0: outputs[name, "raster"]} for name in encoders}
+competitors |= {name: {0: values} for name, values in tables.items()}
+competitors |= dict.fromkeys(sorted(dimensions))
+calls = [
     {"level": name, "way": number, "settings": settings, "split": split}
     for name, settings in competitors.items()
-    for number, split in enumerate(ways)
+    for number, split in enumerate(splits)
 ]
-rows = run_trials(compete, trials, people=people).drop(
-    columns=["settings", "split", "people"]
-)
+rows = run_trials(compete, calls, people=people)
+rows = rows.drop(columns=["settings", "split", "people"])
+
+# %% [markdown]
+# ### The scores
+#
+# We use tau-a, in which a tie is neither right nor wrong; tau-b would favour the categories, which have few different
+# distances. That choice came after a run with tau-b, whose verdicts were the same. To compare the levels, each network
+# is also scored on each level with plain Euclidean distances. The intervals come from resampling the scored people and
+# images, and leave out the noise of fitting.
+
+# %%
+predicted = {
+    name: [predictions(trial)["distances"] for trial in own]
+    for name, own in rows.groupby("level", sort=False)["trial"]
+}
+if len(people) > 1:
+    predicted["ceiling"] = [
+        spaces.among(people[split.people].mean(0), split.scored_images)
+        for split in splits
+    ]
+plain = {
+    key: [spaces.distances(values[one.scored_images], "Euclidean") for one in splits]
+    for key, values in outputs.items()
+}
+taus = spaces.resampled_taus(predicted | plain, people, splits, draws)
 
 # %%
 import numpy as np
+import pandas as pd
 
 from haidlib.study.intervals import tabulate
 
-groups = rows.groupby("level", sort=False)["trial"]
-predicted = {
-    name: [predictions(trial)["distances"] for trial in own] for name, own in groups
-}
-if len(people) > 1:
-    predicted[CEILING] = [
-        spaces.among(people[way.people].mean(0), way.scored_images) for way in ways
-    ]
-plain = {
-    key: [spaces.distances(values[way.scored_images], "Euclidean") for way in ways]
-    for key, values in seen.items()
-}
-taus = spaces.resampled_taus(predicted | plain, people, ways, draws)
-summary = tabulate(
-    list(predicted), tau=np.column_stack([taus[name] for name in predicted])
-)
-curves = {
-    name: np.column_stack([taus[name, level] for level in levels])
-    for name in encoders
-}
-by_level = pd.concat(
-    tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name)
-    for name, tau in curves.items()
-)
+summary = tabulate(list(predicted), tau=np.column_stack([taus[n] for n in predicted]))
+curves = []
+for name in encoders:
+    tau = np.column_stack([taus[name, level] for level in levels])
+    curves.append(tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name))
 
 networks = [taus[name] for name in encoders]
-tests = {verdicts.NETWORK: np.min(networks, 0) - taus["pixels"]}
+tests = {"networks_over_pixels": np.min(networks, 0) - taus["pixels"]}
 if len(people) > 1 and {1, 2, 5, 10} <= set(dimensions):
-    tests |= {
-        verdicts.SPACE: taus[2] - np.max(networks, 0),
-        verdicts.FLAT: taus[10] - taus[5],
-        "control": taus[2] - taus[1],
-    }
-    tests |= (
-        {verdicts.RATED: taus[5] - taus["rated features"]}
-        if "rated features" in taus
-        else {}
-    )
+    tests["space_over_networks"] = taus[2] - np.max(networks, 0)
+    tests["ten_over_five"] = taus[10] - taus[5]
+    tests["control"] = taus[2] - taus[1]
+    if "features" in taus:
+        tests["space_over_features"] = taus[5] - taus["features"]
 
-# %% mystnb={"image": {"alt": "Kendall's tau by dimension and by level in the run just executed"}}
-from haidlib.study.beyond.verdicts import differences
+# %%
+from dataclasses import replace
 
-about = facts(data, store) | {
-    "judgements": digest([people.round(9).tobytes()]),
-    "draws": draws,
-    "side": side,
-}
-about["scale"] = f"{len(names)} images and {len(people)} matrices of judgements"
-extra = {"tests": differences(tests), "levels": by_level}
-run = Run(
-    "similarity",
-    pd.concat([rows, looked.drop(columns="dataset")]),
-    summary,
-    about,
-    extra=extra,
-)
-run.save()
+from haidbook.shared.rules import differences
+from haidlib.datasets.companions import digest
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
 
-show_competitors(run)
-show_levels(run, run.is_real)
-if run.is_real:
-    show_verdicts(run, "In this run")
+settings = {"people": len(people), "draws": draws, "pixel_side": side}
+settings["judgements"] = digest([people.round(9).tobytes()])
+provenance = replace(Provenance.of(data, store, **settings), data=judged)
+extra = {"tests": differences(tests), "levels": pd.concat(curves)}
+rows = pd.concat([rows, embedded])
+run = page.publish(Run("similarity", rows, summary, provenance, extra=extra))
 
-# %% mystnb={"image": {"alt": "The images at their places in the space of two dimensions"}}
-from matplotlib.offsetbox import AnnotationBbox, OffsetImage
-from scipy.spatial import procrustes
+# %% [markdown]
+# ## Results
 
-points, title = (
-    spaces.space(people.mean(0), 2),
-    "The space of two dimensions, from all judgements",
-)
-if data == "demo-planted":
-    _, points, unexplained = procrustes(tables["rated features"], points)
-    title = f"The space recovers {100 * (1 - unexplained):.1f}% of the planted configuration's variance"
-axis = plt.subplots(figsize=(7.5, 6.5))[1]
-axis.scatter(*points.T)
-for point, image in zip(points, originals, strict=True):
-    axis.add_artist(
-        AnnotationBbox(OffsetImage(image, zoom=26 / side), point, frameon=False)
-    )
-axis.set(
-    title=title,
-    xlabel="First dimension",
-    ylabel="Second dimension",
-    aspect="equal",
-    xticks=[],
-    yticks=[],
-)
-plt.show()
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Kendall's tau of the spaces, beside the other competitors"}}
+figures.show_competitors(run)
+figures.show_distances(run)
+
+# %% [markdown]
+# ### At how many shapes?
+#
+# Here each network sees our drawings in place of the original images.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's tau by the number of shapes"}}
+figures.show_levels(run)
+
+# %% [markdown]
+# ## Verdicts
+#
+# The first four claims follow the blog post, and their rules were fixed before the recorded run. The last is our own.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## The run's setup
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

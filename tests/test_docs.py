@@ -87,6 +87,7 @@ def test_your_own_classes_give_prints_and_a_survey(clone, haid_home):
     assert not faults and companion(0, "-p", "steps", "2") == 0
     people = pd.read_csv(haid_home / "results/drawing.people.csv").set_index("level")["right"]
     assert people.to_dict() == {"cello": 0, "starfish": 100, "all": 50}
+    assert "over 2 prints of 2 classes" in Path("book/drawing.ipynb").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -97,6 +98,7 @@ def test_your_own_icons_give_an_animation(clone, haid_home):
     assert companion(1, "-p", "epochs", "2") == 0
     assert len(pd.read_csv(haid_home / "results/deepsvg.frames.csv")) == 24
     assert set(pd.read_csv(haid_home / "results/deepsvg.examples.csv")["name"]) == {"first.svg", "second.svg"}
+    assert "Data: icons, in the run that made this page" in Path("book/deepsvg.ipynb").read_text("utf-8")
 
 
 @pytest.mark.slow
@@ -106,7 +108,9 @@ def test_your_own_judgements_give_a_space(clone, make_images, haid_home):
     Path("judgements.csv").write_text("\n".join(["a;b;dissimilarity", *pairs]))
     assert companion(2) == 0
     taus = pd.read_csv(haid_home / "results/similarity.summary.csv").set_index("level")["tau"]
-    assert taus["1"] > 0.8 > taus["pixels"] and "the noise ceiling" not in taus
+    assert taus["1"] > 0.8 > taus["pixels"] and "ceiling" not in taus
+    page = Path("book/similarity.ipynb").read_text("utf-8")
+    assert "Data: pictures with judgements.csv, in the run that made this page" in page and "0.png and 15.png" in page
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ _COLUMNS, _ROUNDS = 100, 1000
 
 
 class Split(NamedTuple):
-    """The places of the people and images that are fitted, and of those that are scored."""
+    """The indices of the people and images that are fitted, and of those that are scored."""
 
     people: np.ndarray
     images: np.ndarray
@@ -33,17 +33,17 @@ class Split(NamedTuple):
 
 
 def splits(people: int, images: int, seed: int = 0) -> list[Split]:
-    """Each half of the people with each half of the images. One person alone is both halves."""
+    """Pair each half of the people with each half of the images. One person alone is both halves."""
     if images < LEAST_IMAGES:
         raise ValueError(f"it takes {LEAST_IMAGES} images to fit on some and score on others, and there are {images}")
-    random = np.random.default_rng(seed)
-    who, what = (np.array_split(random.permutation(count), 2) for count in (people, images))
+    rng = np.random.default_rng(seed)
+    who, what = (np.array_split(rng.permutation(count), 2) for count in (people, images))
     orders = [who, who[::-1]] if people > 1 else [[who[0], who[0]]]
     return [Split(a[0], b[0], a[1], b[1]) for a, b in product(orders, [what, what[::-1]])]
 
 
 def space(dissimilarities: np.ndarray, dimensions: int) -> np.ndarray:
-    """A point for each image, by nonmetric SMACOF from the classical solution."""
+    """Find a point for each image, by nonmetric SMACOF from the classical solution."""
     ranks = squareform(rankdata(squareform(dissimilarities)))  # scikit-learn takes a zero for a missing value
     with np.errstate(invalid="ignore"):  # a dimension that the classical solution has no use for is not a number
         start = np.nan_to_num(ClassicalMDS(dimensions, metric="precomputed").fit_transform(ranks))
@@ -52,7 +52,7 @@ def space(dissimilarities: np.ndarray, dimensions: int) -> np.ndarray:
 
 
 def block_minima(images: Sequence[Image.Image]) -> dict[int, np.ndarray]:
-    """For every size of block, the darkest grey in each block of each image. Blocks at the edge may be smaller."""
+    """For every size of block, return the darkest grey in each block of each image. Edge blocks may be smaller."""
     grey = np.stack([np.asarray(image.convert("L")) for image in images])
     starts = {size: [np.arange(0, side, size) for side in grey.shape[1:]] for size in range(1, max(grey.shape[1:]) + 1)}
     return {
@@ -62,7 +62,7 @@ def block_minima(images: Sequence[Image.Image]) -> dict[int, np.ndarray]:
 
 
 def distances(features: np.ndarray, metric: str, weights: np.ndarray | None = None) -> np.ndarray:
-    """For each pair of rows, in SciPy's order. A weight multiplies its dimension's term of the sum."""
+    """Return the distance of each pair of rows, in SciPy's order. A weight multiplies its dimension's term."""
     features = features.astype(float)
     if weights is not None:
         features = features[:, weights > 0] * weights[weights > 0] ** (1 if metric == "Manhattan" else 0.5)
@@ -72,7 +72,7 @@ def distances(features: np.ndarray, metric: str, weights: np.ndarray | None = No
 
 
 def fitted_weights(features: np.ndarray, metric: str, dissimilarities: np.ndarray) -> np.ndarray:
-    """The weights, none negative, whose distances are nearest to the dissimilarities but for a constant."""
+    """Fit the weights, none negative, whose distances are nearest to the dissimilarities but for a constant."""
     pairs = np.random.default_rng(0).permutation(np.transpose(np.triu_indices(len(features), 1)))[:_FITTED_PAIRS].T
     first, second = features[pairs].astype(float)
     power = 2 if metric == "Euclidean" else 1
@@ -82,7 +82,7 @@ def fitted_weights(features: np.ndarray, metric: str, dissimilarities: np.ndarra
 
 
 def _nonnegative(terms: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Least squares. SciPy is slow on thousands of columns, so it gets those in use and the most promising others."""
+    """Solve by least squares. SciPy is slow on many columns, so it gets those in use and the most promising others."""
     weights = np.zeros(terms.shape[1])
     gains = wanted @ terms
     enough = 1e-6 * gains.max()
@@ -96,7 +96,7 @@ def _nonnegative(terms: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 
 def tau(first: np.ndarray, second: np.ndarray) -> float:
-    """Kendall's tau-a. SciPy's tau-b leaves ties out, which would favour a competitor with few different distances."""
+    """Return Kendall's tau-a. SciPy's tau-b leaves ties out, which favours a competitor with few distinct values."""
     pairs = len(first) * (len(first) - 1)
     counts = (np.unique_counts(values).counts for values in (first, second))
     untied = math.prod(1 - (count * (count - 1)).sum() / pairs for count in counts)
@@ -104,7 +104,7 @@ def tau(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def among(matrix: np.ndarray, images: np.ndarray) -> np.ndarray:
-    """The pairs of some images, in SciPy's order."""
+    """Return the matrix's values for the pairs of some images, in SciPy's order."""
     return squareform(matrix[np.ix_(images, images)], checks=False)
 
 
@@ -117,10 +117,10 @@ def _predicted(
 
 
 def compete(settings: Mapping[Any, np.ndarray], people: np.ndarray, split: Split) -> dict[str, Any]:
-    """A competitor's tau under each variant, and the distances of the `chosen` one. `settings` holds its features.
+    """Return a competitor's tau under each variant, and the distances of the `chosen` one.
 
-    Settings and variants are chosen within the fitted people and images, by fitting on each half of those images and
-    scoring on the other.
+    `settings` holds its features under each setting. Settings and variants are chosen within the fitted people and
+    images, by fitting on each half of those images and scoring on the other.
     """
     human, halves = people[split.people].mean(0), np.array_split(split.images, 2)
 
@@ -140,12 +140,12 @@ def compete(settings: Mapping[Any, np.ndarray], people: np.ndarray, split: Split
 def resampled_taus(
     predicted: Mapping[Any, Sequence[np.ndarray]], people: np.ndarray, ways: Sequence[Split], draws: int
 ) -> dict[Any, np.ndarray]:
-    """Each competitor's mean tau over the splits: as measured, and then in resamples of the scored people and images.
+    """Return each competitor's mean tau over the splits: as measured, then in resamples of scored people and images.
 
     `predicted` has its distances between the scored images of each split.
     """
     squares = [np.stack([squareform(values[n]) for values in predicted.values()]) for n in range(len(ways))]
-    groups = list(dict.fromkeys(tuple(places) for way in ways for places in way[2:]))  # splits share their halves
+    groups = list(dict.fromkeys(tuple(half) for way in ways for half in way[2:]))  # splits share their halves
 
     def taus(drawn: Mapping[tuple, np.ndarray]) -> Iterator[list[float]]:
         for way, square in zip(ways, squares, strict=True):
@@ -156,7 +156,7 @@ def resampled_taus(
             wanted = mean[way.scored_images[first], way.scored_images[second]]
             yield [tau(values, wanted) for values in square[:, first, second]]
 
-    lots = (dict(zip(groups, drawn, strict=True)) for drawn in islice(resamples(*map(len, groups)), 1 + draws))
-    found = np.array([np.mean(list(taus(drawn)), 0) for drawn in lots])
+    samples = (dict(zip(groups, drawn, strict=True)) for drawn in islice(resamples(*map(len, groups)), 1 + draws))
+    found = np.array([np.mean(list(taus(drawn)), 0) for drawn in samples])
     found[1:] += found[0] - found[1:].mean(0)  # the mean of resampled people is noisier, which lowers every tau
     return dict(zip(predicted, found.T, strict=True))
