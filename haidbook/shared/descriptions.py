@@ -8,6 +8,7 @@ from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 from haidlib.units import duration
 
+BENCHMARK = "benchmark"  # in place of a profile, for a record that a script in benchmarks/ made
 _SPLITS = {"train": "training", "val": "validation", "test": "test"}
 
 
@@ -70,6 +71,8 @@ def data_caption(source: Run | str) -> str:
     """Name the data behind a figure or a table: that of a run, of a notebook's parameter `data`, or any other."""
     if isinstance(source, str):
         return f"Data: {_titles(Provenance(source))}."
+    if source.profile == BENCHMARK:
+        return f"Data: {_titles(source.provenance)}, in the recorded benchmark."
     run = f"the run recorded under the {source.profile} profile" if source.profile else "the run that made this page"
     return f"Data: {_titles(source.provenance)}, in {run}."
 

@@ -3,12 +3,14 @@
 "Clearly" means that the 95% interval of a paired difference leaves out zero.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from haidlib.study.intervals import tabulate
+from haidlib.study.results import Run
 
 from .claims import Estimate, Verdict, decide, estimate, not_run
 
@@ -39,6 +41,12 @@ def differences(resampled: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Tabulate resampled differences by their ids, with their intervals. A run keeps this as its table `tests`."""
     values = np.column_stack(list(resampled.values())) if resampled else np.zeros((2, 0))
     return tabulate(list(resampled), difference=values).rename(columns={"level": "id"})
+
+
+def with_ids(run: Run, id_of: Callable[[str], str]) -> Run:
+    """Upgrade a table `tests` of release 0.4.0, which named each difference in words."""
+    tests = run.extra["tests"].rename(columns={"name": "id"})
+    return replace(run, extra=run.extra | {"tests": tests.assign(id=tests["id"].map(id_of))})
 
 
 def tested(tests: pd.DataFrame, labels: Mapping[str, str]) -> list[Estimate]:
