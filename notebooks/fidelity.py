@@ -9,146 +9,30 @@
 # %% [markdown]
 # # Is it the abstraction, or the tool?
 #
-# The paper measures abstraction by the number of shapes. But a better tool gets [far more](best.ipynb) from the same
-# number, so what it found may belong to Primitive, or only to how much is lost.
+# The paper measures abstraction by the number of shapes in a drawing, which we call its *level*. But a better tool gets
+# [far more](best.ipynb) from the same number. So what the paper found may belong to Primitive, the authors' tool, or
+# only to how much of the photograph is lost.
 #
-# **Our questions and rules**, fixed before the run. Each rule reads the 95% interval of a paired difference.
+# Our generator has three *efforts*: `primitive` draws as well as Primitive, `fast` comes closer to the photograph, and
+# `best` comes closest. A drawing's *error* is its root mean squared error (RMSE) from the photograph. Its *DINO loss*
+# is the cosine distance between the embeddings that DINOv2 gives the two. We ask four questions.
 #
-# 1. At equal numbers of shapes, do `fast` and `best` drawings give higher accuracy on CIFAR-10 than `primitive` ones?
-#    This holds if both lead clearly, as a mean over the levels.
-# 2. Does accuracy depend only on what is lost? We blur each image, and compress it as JPEG, until it has the error of
-#    its `primitive` drawing. This holds if both come within 3 points of the drawings, and fails if one is further off.
-# 3. The paper explains CIFAR-10's small gap by its images' lack of detail, but its comparison also changes the network
-#    and the classes. With those fixed, does the gap to raster grow with the size of the source? This holds if it is
-#    clearly larger at the largest size than at the smallest.
-# 4. Do fewer `fast` shapes, with the error of the top `primitive` level, also have its DINO loss? This holds if the
-#    difference lies within 0.03.
-#
-# Before we call a difference small, as a control, the run must see the cost of the lowest level of drawings.
+# 1. With as many shapes, do `fast` and `best` drawings give higher accuracy than `primitive` ones?
+# 2. Does accuracy depend only on the error, so that blur or JPEG of the same error gives the same accuracy?
+# 3. Does the gap in accuracy between photographs and drawings grow with the size of the photographs?
+# 4. Do fewer `fast` shapes, with the error of many `primitive` ones, also have their DINO loss?
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-import seaborn as sns
-from haidlib.study.beyond import verdicts
+from haidbook.fidelity import chapter, figures
+from haidbook.shared.page import Page
 
-from haidbook.shared import plots
-from haidlib.study.results import Run, recorded
-
-
-def show_accuracy(summary):
-    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.4), sharey=True)
-    curves = dict(list(summary.groupby("made_by", sort=False)))
-    plots.plot_levels(
-        curves, "accuracy", "Test accuracy (%), with 95% intervals", axis=left
-    )
-    colours = {line.get_label(): line.get_color() for line in left.lines}
-    for name, rows in curves.items():
-        right.plot(
-            rows["rmse"],
-            rows["accuracy"],
-            "o-",
-            color=colours.get(name, plots.colour(name)),
-        )
-    right.set(xlabel="Mean RMSE of the test images (0 to 255)")
-    lowest = summary[summary["level"] == summary["level"].iloc[0]].set_index(
-        "made_by"
-    )["accuracy"]
-    ends = (
-        f"{lowest[name]:.0f}% ({name})" for name in (lowest.idxmin(), lowest.idxmax())
-    )
-    figure.suptitle(f"At the lowest level, accuracy ranges from {' to '.join(ends)}")
-    plt.show()
-    plots.show_by_level(
-        {name: plots.cells(rows, "accuracy") for name, rows in curves.items()}
-    )
-
-
-def show_sizes(table):
-    axis = plots.plot_levels(
-        {"raster minus drawings": table}, "gap", "Gap (points), with 95% intervals"
-    )
-    first, last = table.iloc[0], table.iloc[-1]
-    title = f"The gap is {first.gap:.1f} points from {first.level:.0f} pixels, and {last.gap:.1f} from {last.level:.0f}"
-    axis.set(title=title, xlabel="Longer side of the source (pixels)")
-    plt.show()
-    columns = {
-        f"{name.capitalize()} (%)": plots.cells(table, name)
-        for name in ("drawings", "raster")
-    }
-    plots.show_by_level(
-        columns | {"Gap (points)": plots.cells(table, "gap")},
-        "Source",
-        "{} pixels".format,
-    )
-
-
-def show_top(table):
-    axis = plt.subplots(figsize=(7.5, 4.2))[1]
-    palette = {name: plots.colour(name.split(",")[0]) for name in table["effort"]}
-    sns.lineplot(
-        table,
-        x="rmse",
-        y="loss",
-        hue="effort",
-        style="effort",
-        palette=palette,
-        markers=True,
-        ax=axis,
-    )
-    for row in table.itertuples():
-        axis.annotate(
-            f"{row.shapes:,.0f}",
-            (row.rmse, row.loss),
-            (4, 4),
-            textcoords="offset points",
-            fontsize=9,
-        )
-    title = f"{table['shapes'].iloc[-1]:,.0f} fast shapes have the error of the top primitive level"
-    axis.set(
-        title=title,
-        xlabel="Mean RMSE (0 to 255); the labels are shapes",
-        ylabel="DINO loss (cosine distance)",
-    )
-    plt.show()
-
-
-def judge(run):
-    for number, claim in enumerate(verdicts.FIDELITY.values(), 1):
-        plots.show_verdict(claim(run.extra["tests"]), f"**Question {number}.** Here")
-
-
-plots.use_theme()
-record = recorded("fidelity")
-judge(record) if record else plots.show_verdict(None, "On real data")
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level, and by error"}}
-if record:
-    show_accuracy(record.summary)
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The recorded gap to raster by the size of the source"}}
-if record:
-    show_sizes(record.extra["sizes"])
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded DINO loss by error and effort"}}
-if record:
-    show_top(record.extra["top"])
-
-# %% tags=["remove-input"]
-if record:
-    plots.show_scale(
-        record, {"Questions 1 and 2": record.about, **record.about["parts"]}
-    )
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# The controls match errors and not bytes, since a JPEG's header alone outweighs ten shapes; the chapter on
-# [compression](compression.ipynb) compares equal bytes. The `best` levels are prefixes of one drawing, which costs some
-# error at the higher ones. No network was tuned for this chapter, and the last epoch is tested.
+# ## Method
 #
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu fidelity`.
+# Each network is tested on the kind of image that it was trained on. We call the photographs the level *raster*. No
+# network was tuned for this chapter, and the last epoch is tested.
 
 # %% tags=["parameters"]
 mode = "0"
@@ -175,250 +59,291 @@ top_images = 1000  # of the same photographs, at their own size
 top_levels = [100, 200, 500, 1000]  # `best` draws the first two
 encoder = "facebook/dinov2-small"
 
+# %% [markdown]
+# ### Questions 1 and 2: other tools, and baselines of equal error
+#
+# Each image is drawn once with each effort, and a lower level is the first shapes of that drawing. For `best`, that
+# costs some error at the higher levels.
+
 # %% tags=["plan"]
-from functools import partial
+from haidlib.study.stores import Source
 
-from haidlib.study import classification, embedding
-from haidlib.study.augment import no_augmentation
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts
-from haidlib.study.trials import grid, predictions, run_trials
+levels, sizes, top_levels = (sorted(set(one)) for one in (levels, sizes, top_levels))
+efforts = ["primitive", "fast", "best"]
+sources = [Source(data, levels, mode, effort, images=images) for effort in efforts]
 
-levels, sizes, top_levels = (
-    sorted(set(values)) for values in (levels, sizes, top_levels)
+# %% [markdown]
+# For the two baselines, [`EqualError`](../haidbook/fidelity/equal_error.py) blurs each photograph, or compresses it as
+# JPEG, until it has the error of its `primitive` drawing. They match errors and not bytes, since a JPEG's header alone
+# outweighs ten shapes. The chapter on [compression](compression.ipynb) compares equal bytes.
+
+# %%
+from haidbook.fidelity.equal_error import EqualError, blurred_to, jpeg_to
+from haidlib.study.classification import centre_crop, held_out, images_at
+from haidlib.study.stores import check_classes
+
+stores = {store.effort: store for store in (source.store() for source in sources)}
+if list(stores) != efforts:
+    raise ValueError("data must be images, which each effort can draw, not a store")
+store = stores["primitive"]
+check_classes(store.samples(store.rows(None)))
+test_split = held_out(store)
+baselines = {"blur": blurred_to, "JPEG": jpeg_to}
+
+
+def thumbnails(made_by, level, split=test_split):
+    dataset = images_at(stores.get(made_by, store), level, split, centre_crop(32))
+    if made_by in baselines:
+        return EqualError(dataset, baselines[made_by])
+    return dataset
+
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "One test image from each effort and baseline, at each level"}}
+figures.show_examples(thumbnails, [*efforts, *baselines], levels, data)
+
+# %% [markdown]
+# The network is the [three convolutions](cifar10.ipynb) that the paper uses for CIFAR-10, trained with AdamW and
+# without augmentation. One *trial* trains one network.
+
+# %% tags=["plan"]
+from haidlib.study.classification import Recipe
+from haidlib.study.trials import grid
+
+tool_model = "three_convolutions"
+tool_recipe = Recipe(32, epochs, 64, 0.003, schedule, augmentation=None)
+tool_trials = grid(made_by=[*efforts, "blur", "JPEG"], level=levels, seed=seeds)
+tool_trials += grid(made_by="raster", level="raster", seed=seeds)
+
+# %% [markdown]
+# [`train_and_test`](../haidlib/study/classification.py) runs each trial. Finished trials are remembered, so a rerun
+# does only what has changed.
+
+# %%
+from haidlib.study.classification import Datasets, train_and_test
+from haidlib.study.trials import run_trials
+
+calls = []
+for trial in tool_trials:
+    kind = trial["made_by"], trial["level"]
+    datasets = Datasets(store.classes, thumbnails(*kind, "train"), thumbnails(*kind))
+    calls.append(trial | {"datasets": datasets})
+tool_rows = run_trials(train_and_test, calls, model=tool_model, recipe=tool_recipe)
+
+# %% [markdown]
+# The intervals come from resampling seeds and test images together, so a difference compares the same seeds and images.
+# Each lead over the `primitive` drawings is a mean over the levels. Before we call a lead small, as a control, the run
+# must be able to see the lead of the photographs over the lowest level.
+
+# %%
+import numpy as np
+
+from haidlib.study.baselines import mean_error
+from haidlib.study.classification import accuracies
+from haidlib.study.intervals import tabulate
+
+accuracy = accuracies(tool_rows, ["made_by", "level"])
+originals = list(thumbnails("raster", "raster"))
+summary = tabulate(
+    [level for _, level in accuracy], accuracy=np.column_stack([*accuracy.values()])
 )
-small = {
-    effort: Source(data, levels, mode, effort, images=images)
-    for effort in ("primitive", "fast", "best")
-}
-large = {
+summary["made_by"] = [made_by for made_by, _ in accuracy]
+summary["rmse"] = [mean_error(thumbnails(*kind), originals) for kind in accuracy]
+
+tests = {}
+for name in "fast", "best", *baselines:
+    leads = [accuracy[name, level] - accuracy["primitive", level] for level in levels]
+    tests[f"lead.{name}"] = np.mean(leads, axis=0)
+lowest = accuracy["primitive", levels[0]]
+tests["control.accuracy"] = accuracy["raster", "raster"] - lowest
+
+# %% [markdown]
+# ### Question 3: the size of the source
+#
+# The paper explains its small gap on CIFAR-10 by those images' lack of detail, but its comparison also changes the
+# network and the classes. We keep both fixed, and reduce larger photographs to several sizes before drawing them with
+# the `primitive` effort. The photographs should be at least as large as the largest size. This network is trained with
+# the paper's [augmentation](../haidlib/study/augment.py).
+
+# %% tags=["plan"]
+size_sources = {
     size: Source(photos, [photo_level], mode, images=photo_images, resolution=size)
     for size in sizes
 }
-top = Source(photos, top_levels, mode, images=top_images)
-thumbnails = classification.Recipe(
-    32, epochs, 64, 0.003, schedule, augmentation=no_augmentation
-)
-photographs = classification.Recipe(sizes[-1], photo_epochs, 64, 0.003, schedule)
-by_tool = grid(made_by=[*small, "blur", "JPEG"], level=levels, seed=seeds) + grid(
-    made_by="raster", level="raster", seed=seeds
-)
-by_size = grid(source_size=sizes, level=[photo_level, "raster"], seed=photo_seeds)
-
-
-def work(trial):
-    if "made_by" in trial:
-        return thumbnails.work({"model": "three_convolutions", "share": 1})
-    return photographs.work({"model": model, "share": 1})._replace(
-        images=large[sizes[0]].size()
-    )
-
-
-plan = Plan([*small.values(), *large.values(), top], by_tool + by_size, work)
-
-# %% mystnb={"image": {"alt": "One test image from each tool and control, at each level"}}
-import numpy as np
-import pandas as pd
-
-from haidlib.datasets import HAID
-from haidlib.study import baselines as stand_ins
-
-stores, square = (
-    {effort: source.store() for effort, source in small.items()},
-    classification.centred(32),
-)
-store, split = stores["primitive"], classification.held_out(stores["primitive"])
-
-
-def made(made_by, level, split):
-    drawings = HAID(stores.get(made_by, store), level, split, square)
-    degrade = {"blur": stand_ins.blurred_to, "JPEG": stand_ins.jpeg_to}.get(made_by)
-    return stand_ins.EqualError(drawings, degrade) if degrade else drawings
-
-
-shown = {
-    name: [made(name, level, split)[0][0] for level in levels]
-    for name in [*small, "blur", "JPEG"]
-}
-pictures = {
-    plots.level_name(level): [row[n] for row in shown.values()]
-    for n, level in enumerate(levels)
-}
-plots.show_pictures(
-    pictures, list(shown), "Blur and JPEG have the error of the first column"
-)
-
-# %%
-from haidlib.study.intervals import resampled_means, tabulate
-
-calls = [
-    t
-    | {
-        "datasets": [
-            made(t["made_by"], t["level"], part) for part in ("train", split)
-        ]
-    }
-    for t in by_tool
-]
-tool_rows = classification.classify_any(
-    store, calls, "three_convolutions", thumbnails
-)
-accuracy = classification.accuracies(tool_rows, ["made_by", "level"])
-originals = [image for image, _ in made("raster", "raster", split)]
-
-
-def error(made_by, level):
-    dataset = made(made_by, level, split)
-    return np.mean(
-        [
-            stand_ins.rmse(dataset[n][0], original)
-            for n, original in enumerate(originals)
-        ]
-    )
-
-
-def lead(name):
-    return np.mean(
-        [accuracy[name, level] - accuracy["primitive", level] for level in levels],
-        axis=0,
-    )
-
-
-summary = tabulate(
-    [level for _, level in accuracy],
-    accuracy=np.column_stack(list(accuracy.values())),
-)
-summary = summary.assign(
-    made_by=[name for name, _ in accuracy], rmse=[error(*key) for key in accuracy]
-)
-tests = {
-    f"{name} minus primitive, in points,": lead(name)
-    for name in ("fast", "best", "blur", "JPEG")
-}
-tests["control"] = accuracy["raster", "raster"] - accuracy["primitive", levels[0]]
+size_recipe = Recipe(sizes[-1], photo_epochs, 64, 0.003, schedule)
+size_trials = grid(source_size=sizes, level=[photo_level, "raster"], seed=photo_seeds)
 
 # %% [markdown]
-# For question 3, the raster image is the very reduction that the drawing was made from, and the drawing is rendered at
-# that size. Both are then enlarged alike.
+# The raster image is the very reduction that the drawing was made from, and the drawing is rendered at that size. Both
+# are then enlarged alike.
 
 # %%
+from functools import partial
+
 from haidlib.primitive.drawing import scaled
 from haidlib.primitive.images import reduced
 
-sized = {size: source.store() for size, source in large.items()}
-photo_store = sized[sizes[0]]
+size_stores = {size: source.store() for size, source in size_sources.items()}
+photo_store = size_stores[sizes[0]]
+check_classes(photo_store.samples(photo_store.rows(None)))
 
 
 def shrink(size, image):
     return reduced(image, scaled(image.size, size))
 
 
-def from_size(source_size, level, seed):
-    options = (
-        {"transform": partial(shrink, source_size)}
-        if level == "raster"
-        else {"size": source_size}
-    )
-    return [
-        HAID(sized[source_size], level, part, **options)
-        for part in ("train", classification.held_out(photo_store))
-    ]
+def at_size(size, level, split, *transforms):
+    drawings = size_stores[size]
+    if level == "raster":
+        return images_at(drawings, level, split, partial(shrink, size), *transforms)
+    return images_at(drawings, level, split, *transforms, size=size)
 
-
-size_rows = classification.classify_any(
-    photo_store,
-    [t | {"datasets": from_size(**t)} for t in by_size],
-    model,
-    photographs,
-)
-found = classification.accuracies(size_rows, ["source_size", "level"])
-drawn, raster = (
-    np.column_stack([found[size, level] for size in sizes])
-    for level in (photo_level, "raster")
-)
-size_table = tabulate(sizes, drawings=drawn, raster=raster, gap=raster - drawn)
-tests["the gap's growth, in points,"] = (raster - drawn)[:, -1] - (raster - drawn)[
-    :, 0
-]
-
-# %% [markdown]
-# For question 4, a trial draws one photograph in every way.
 
 # %%
-import haidlib
+calls = []
+for trial in size_trials:
+    kind = trial["source_size"], trial["level"]
+    test = at_size(*kind, held_out(photo_store), centre_crop(size_recipe.size))
+    datasets = Datasets(photo_store.classes, at_size(*kind, "train"), test)
+    calls.append(trial | {"datasets": datasets})
+size_rows = run_trials(train_and_test, calls, model=model, recipe=size_recipe)
+
+by_size = accuracies(size_rows, ["source_size", "level"])
+drawn = np.column_stack([by_size[size, photo_level] for size in sizes])
+raster = np.column_stack([by_size[size, "raster"] for size in sizes])
+gap = raster - drawn
+size_table = tabulate(sizes, drawings=drawn, raster=raster, gap=gap)
+tests["gap_growth"] = gap[:, -1] - gap[:, 0]
+
+# %% [markdown]
+# ### Question 4: equal error with fewer shapes
+#
+# Here a trial draws one photograph with each effort at several levels. It also draws it with `fast` until the error is
+# that of the top `primitive` level.
+
+# %% tags=["plan"]
+top_source = Source(photos, top_levels, mode, images=top_images)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan, classifier_work
+
+
+def work(trial):
+    if "made_by" in trial:
+        return classifier_work(tool_recipe, {"model": tool_model})
+    photographs = size_sources[sizes[0]].size()
+    return classifier_work(size_recipe, {"model": model})._replace(images=photographs)
+
+
+plan = Plan(
+    [*sources, *size_sources.values(), top_source], tool_trials + size_trials, work
+)
+
+# %%
+from haidlib import fit
+from haidlib.study.baselines import rmse
+from haidlib.study.embedding import dino_losses
 
 
 def draw_every_way(store, image, mode, encoder):
-    original, theirs = store.original(row := store.rows(None)[image]), store[row]
-    fast, target = (
-        haidlib.fit(original, top_levels, mode),
-        stand_ins.rmse(theirs.render(), original),
-    )
-    drawings = [theirs[:level] for level in top_levels] + [
-        fast[:level] for level in top_levels
-    ]
-    drawings += [
-        haidlib.fit(original, level, mode, "best") for level in top_levels[:2]
-    ]
-    drawings.append(haidlib.fit(original, mode=mode, target_error=target))
+    row = store.rows(None)[image]
+    original, primitive = store.original(row), store[row]
+    fast = fit(original, top_levels, mode)
+    drawings = [one[:level] for one in (primitive, fast) for level in top_levels]
+    drawings += [fit(original, level, mode, "best") for level in top_levels[:2]]
+    top_error = rmse(primitive.render(), original)
+    drawings.append(fit(original, mode=mode, target_error=top_error))
     pixels = [drawing.render() for drawing in drawings]
-    errors, losses = (
-        [stand_ins.rmse(one, original) for one in pixels],
-        embedding.dino_losses(original, pixels, encoder),
-    )
-    return {"found": np.array([list(map(len, drawings)), errors, losses])}
+    return {
+        "shapes": np.array([len(drawing) for drawing in drawings]),
+        "rmse": np.array([rmse(one, original) for one in pixels]),
+        "loss": dino_losses(original, pixels, encoder),
+    }
 
 
-top_store = top.store()
-top_rows = run_trials(
-    draw_every_way,
-    grid(image=range(len(top_store))),
-    store=top_store,
-    mode=mode,
-    encoder=encoder,
+# %% [markdown]
+# As a control, the run must see the difference in DINO loss between the lowest and the top `primitive` level.
+
+# %%
+from haidlib.study.intervals import resampled_means
+from haidlib.study.trials import predictions
+
+top_store = top_source.store()
+shared = {"store": top_store, "mode": mode, "encoder": encoder}
+top_rows = run_trials(draw_every_way, grid(image=range(len(top_store))), **shared)
+found = [predictions(trial) for trial in top_rows["trial"]]
+shapes, errors, losses = (
+    np.column_stack([one[name] for one in found])
+    for name in ("shapes", "rmse", "loss")
 )
-shapes, errors, losses = np.stack(
-    [predictions(trial)["found"] for trial in top_rows["trial"]], axis=-1
-)
-efforts = (
-    ["primitive"] * len(top_levels)
-    + ["fast"] * len(top_levels)
-    + ["best"] * len(top_levels[:2])
-)
-loss = resampled_means(losses)
+loss, count = resampled_means(losses), len(top_levels)
 top_table = tabulate(shapes.mean(1), loss=loss).rename(columns={"level": "shapes"})
-top_table = top_table.assign(
-    effort=[*efforts, "fast, of equal error"], rmse=errors.mean(1)
-)
-tests["fast minus primitive, in DINO loss,"] = (
-    loss[:, -1] - loss[:, len(top_levels) - 1]
-)
-tests["DINO control"] = loss[:, 0] - loss[:, len(top_levels) - 1]
+top_table["effort"] = np.repeat([*efforts, "fast"], [count, count, min(count, 2), 1])
+top_table["rmse"] = errors.mean(1)
+top_table["equal_error"] = top_table.index == top_table.index[-1]
+tests["extra_loss"] = loss[:, -1] - loss[:, count - 1]
+tests["control.loss"] = loss[:, 0] - loss[:, count - 1]
 
-# %% mystnb={"image": {"alt": "The three parts of the run just executed"}}
+# %% [markdown]
+# The three experiments make one run.
+
+# %%
+import pandas as pd
+
+from haidbook.shared.rules import differences
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+size_settings = size_recipe.settings | {"model": model, "seeds": len(photo_seeds)}
 parts = {
-    "Question 3": facts(photos, photo_store)
-    | photographs.settings
-    | {"model": model, "seeds": len(photo_seeds)},
-    "Question 4": facts(photos, top_store) | {"model": encoder},
+    figures.SIZES: Provenance.of(photos, photo_store, **size_settings),
+    figures.EQUAL_ERROR: Provenance.of(photos, top_store, model=encoder),
 }
-about = (
-    facts(data, store)
-    | thumbnails.settings
-    | {"model": "three_convolutions", "seeds": len(seeds), "parts": parts}
-)
-extra = {"sizes": size_table, "top": top_table, "tests": verdicts.differences(tests)}
-run = Run(
-    "fidelity",
-    pd.concat([tool_rows, size_rows, top_rows.drop(columns="store")]),
-    summary,
-    about,
-    extra=extra,
-)
-run.save()
+settings = tool_recipe.settings | {"model": tool_model, "seeds": len(seeds)}
+provenance = Provenance.of(data, store, parts, **settings)
+rows = pd.concat([tool_rows, size_rows, top_rows])
+rows = rows.drop(columns=["datasets", "recipe", "store"])
+extra = {"sizes": size_table, "top": top_table, "tests": differences(tests)}
+run = page.publish(Run("fidelity", rows, summary, provenance, extra=extra))
 
-show_accuracy(summary)
-show_sizes(size_table)
-show_top(top_table)
-if run.is_real:
-    judge(run)
+# %% [markdown]
+# ## Results
+#
+# ### Other tools, and baselines of equal error
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level and by error, for each tool"}}
+figures.show_accuracy(run)
+
+# %% [markdown]
+# ### The size of the source
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "The gap between photographs and drawings by the source's size"}}
+figures.show_sizes(run)
+
+# %% [markdown]
+# ### Equal error with fewer shapes
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "DINO loss against error, for each effort"}}
+figures.show_dino_loss(run)
+
+# %% [markdown]
+# ## Verdicts
+#
+# These claims are ours, and their rules were fixed before our recorded run. With few seeds the intervals understate the
+# noise of training, and with one they leave it out.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## The setup
+#
+# The rows without a question's number describe questions 1 and 2, and the hardware is that of all four.
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

@@ -11,63 +11,16 @@
 #
 # The paper paints every drawing, for networks that were made for pixels. But a drawing is also a short list of
 # numbers. We train a small transformer on that list, beside the paper's convolutional network on the same drawings.
-#
-# **Our question and rule**, fixed before the run. Does the transformer do about as well? This holds if at every level
-# the 95% interval of the convolutional network's lead lies below 3 points, and fails if at one it lies above. As a
-# control, the convolutional network must clearly gain from the lowest level to the top one.
+# Does the transformer do about as well at each *level*, which is the number of shapes in a drawing?
 
 # %% tags=["remove-input"]
-import matplotlib.pyplot as plt
-from haidlib.study.beyond import verdicts
+from haidbook.shapes import chapter
+from haidbook.shared.page import Page
 
-from haidbook.shared import plots
-from haidlib.study.results import Run, recorded
-
-
-def show(summary):
-    curves = dict(list(summary.groupby("network", sort=False)))
-    ends = (
-        f"{rows['accuracy'].iloc[-1]:.0f}% by {name}" for name, rows in curves.items()
-    )
-    plots.plot_levels(
-        curves,
-        "accuracy",
-        "Test accuracy (%), with 95% intervals",
-        f"At the top level: {' and '.join(ends)}",
-    )
-    plt.show()
-    columns = {}
-    for name, rows in curves.items():
-        columns[
-            f"{name.capitalize()}, {rows['parameters'].iloc[0]:,.0f} weights (%)"
-        ] = plots.cells(rows, "accuracy")
-        columns[f"Seconds a trial, {name}"] = rows.set_index("level")["seconds"].map(
-            "{:.0f}".format
-        )
-    plots.show_by_level(columns)
-
-
-plots.use_theme()
-record = recorded("shapes")
-plots.show_verdict(
-    record and verdicts.keeps_up(record.extra["tests"]), "On real data"
-)
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Recorded accuracy by level, from shapes and from pixels"}}
-if record:
-    show(record.summary)
-    plots.show_scale(record, {"Both networks": record.about})
+page = Page(chapter.CHAPTER)
 
 # %% [markdown]
-# Both networks get the same images, epochs and schedule, without augmentation, and the last epoch is tested. The
-# seconds include reading or painting the data. The transformer gives each shape a token, from its kind, centre, spread,
-# slant, paint and place in the order. Its cost grows with the level, while that of the convolutions does not.
-#
-# ## The run just executed
-#
-# All that follows comes from the run that made this page. By default that is the `demo` profile, on crops of ten
-# pictures from scikit-image: it shows that the code works, and supports no claim.
-# [Rerun it](../docs/study.md) with `haid run --profile cpu shapes`.
+# ## Method
 
 # %% tags=["parameters"]
 data = "demo"  # "cifar10", any folder of classes, or a store
@@ -82,157 +35,180 @@ learning_rate = 0.003
 width = 64
 depth = 3
 
+# %% [markdown]
+# ### The data
+#
+# Each image is drawn once, and a lower level is the first shapes of that drawing. The *effort* says how hard
+# [our generator](generator.ipynb) searches for each shape.
+
 # %% tags=["plan"]
-from functools import partial
-
-import torch
-
-from haidbook.shapes.transformer import ShapeTransformer
-from haidlib.study import classification
-from haidlib.study.augment import no_augmentation
-from haidlib.study.costs import Plan
-from haidlib.study.stores import Source, facts
-from haidlib.study.trials import grid, run_trials
+from haidlib.study.stores import Source
 
 levels = sorted(set(levels))
 source = Source(data, levels, mode, effort, images=images)
-recipe = classification.Recipe(
-    32, epochs, batch_size, learning_rate, "triangle", augmentation=no_augmentation
-)
-transformer = partial(ShapeTransformer, width=width, depth=depth)
-on_shapes, on_pixels = (
-    grid(network=name, level=levels, seed=seeds)
-    for name in ("transformer", "convolutions")
-)
+
+# %% [markdown]
+# The convolutions get each drawing painted at 32 pixels. With `shapes=True`, the data set serves the transformer a
+# table in place of an image.
+
+# %%
+from haidlib.datasets import HAID
+from haidlib.study.classification import centre_crop, held_out
+from haidlib.study.stores import check_classes
+
+store = source.store()
+check_classes(store.samples(store.rows(None)))
+test_split = held_out(store)
 
 
-def rehearse(level, network, images):
+def drawings(network, level, split):
+    if network == "transformer":
+        return HAID(store, level, split, shapes=True)
+    return HAID(store, level, split, centre_crop(32))
+
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Two test drawings at each level"}}
+from haidbook.shared.pictures import show_levels
+
+examples = {level: drawings("convolutions", level, test_split) for level in levels}
+show_levels(examples, "Test drawings, as the convolutions see them", data)
+
+# %% [markdown]
+# This is how the table of the first drawing begins. Its first row is the background. The geometry is a shape's corners,
+# or its centre, radii and angle, with lengths as shares of the image's longer side.
+
+# %% tags=["remove-input"]
+table, _ = drawings("transformer", levels[-1], test_split)[0]
+chapter.show_shapes(table[:4].numpy(), data)
+
+# %% [markdown]
+# ### The models and the recipe
+#
+# [`ShapeTransformer`](../haidbook/shapes/transformer.py) gives each shape a token, from its kind, centre, spread,
+# slant, colour, opacity and place in the order, and classifies the mean of its outputs. Its cost grows with the level,
+# while that of the paper's [three convolutions](cifar10.ipynb) does not.
+
+# %% tags=["plan"]
+from functools import partial
+
+from haidbook.shapes.transformer import ShapeTransformer
+
+models = {
+    "transformer": partial(ShapeTransformer, width=width, depth=depth),
+    "convolutions": "three_convolutions",
+}
+
+# %% [markdown]
+# Both networks get the same images, epochs and schedule, with AdamW and without augmentation, and the last epoch is
+# tested. Pixels are standardised, and tables go in as they are.
+
+# %% tags=["plan"]
+import torch
+
+from haidlib.study.classification import Recipe
+
+recipe = Recipe(32, epochs, batch_size, learning_rate, "triangle", augmentation=None)
+recipes = {
+    "transformer": recipe._replace(standardise=torch.asarray),
+    "convolutions": recipe,
+}
+
+# %% [markdown]
+# ### The grid
+#
+# One *trial* trains one network, with [`train_and_test`](../haidlib/study/classification.py). Finished trials are
+# remembered, so a rerun does only what has changed.
+
+# %% tags=["plan"]
+from haidlib.study.trials import grid
+
+trials = grid(network=models, level=levels, seed=seeds)
+
+# %% tags=["plan", "remove-cell"]
+from haidlib.study.costs import Plan, classifier_work
+
+
+def loss_on_tables(level, network, images):
     return network(images.new_ones(len(images), 1 + level, 13)).sum()
 
 
 def work(trial):
-    usual = recipe.work({"model": "three_convolutions", "share": 1})
-    return (
-        usual
-        if trial in on_pixels
-        else usual._replace(
-            network=partial(transformer, 10), loss=partial(rehearse, trial["level"])
-        )
-    )
+    on_pixels = classifier_work(recipe, {"model": models[trial["network"]]})
+    if trial["network"] == "convolutions":
+        return on_pixels
+    return on_pixels._replace(loss=partial(loss_on_tables, trial["level"]))
 
 
-plan = Plan([source], on_shapes + on_pixels, work)
+plan = Plan([source], trials, work)
+
+# %%
+from haidlib.study.classification import Datasets, train_and_test
+from haidlib.study.trials import run_trials
+
+calls = []
+for trial in trials:
+    network, level = trial["network"], trial["level"]
+    training, test = (drawings(network, level, one) for one in ("train", test_split))
+    arguments = {"model": models[network], "recipe": recipes[network]}
+    arguments["datasets"] = Datasets(store.classes, training, test)
+    calls.append(trial | arguments)
+rows = run_trials(train_and_test, calls).drop(columns=["model", "recipe", "datasets"])
 
 # %% [markdown]
-# With `shapes=True`, the data set serves a table in place of an image. Its first row is the background.
+# The intervals come from resampling seeds and test images together, so a lead compares the same seeds and images.
 
 # %%
-import pandas as pd
-
-from haidlib.datasets import HAID
-
-store = source.store()
-splits = "train", classification.held_out(store)
-table, label = HAID(store, 3, shapes=True)[0]
-columns = ["kind", *(f"g{n}" for n in range(8)), "red", "green", "blue", "opacity"]
-plots.show_table(pd.DataFrame(table.double().numpy().round(2), columns=columns))
-
-# %%
-from haidlib.study.hardware import device
-from haidlib.study.training import Tensors, predict, train
-
-
-def stacked(dataset):
-    return Tensors(
-        torch.stack([table for table, _ in dataset]).to(device()),
-        torch.tensor(dataset.targets, device=device()),
-    )
-
-
-def train_on_shapes(datasets, build, recipe, network, level, seed):
-    (training, test), model = map(stacked, datasets), build(len(datasets[0].classes))
-    adamw, settings = (
-        partial(torch.optim.AdamW, lr=recipe.learning_rate, fused=True),
-        recipe._asdict(),
-    )
-    loss = train(
-        model,
-        training,
-        torch.asarray,
-        adamw,
-        **{name: settings[name] for name in ("epochs", "batch_size", "schedule")},
-    )
-    return classification.scored(
-        model, predict(model, test, torch.asarray) == datasets[1].targets, loss
-    )
-
-
-def with_data(trials, **options):
-    return [
-        trial
-        | {
-            "datasets": [
-                HAID(store, trial["level"], split, **options) for split in splits
-            ]
-        }
-        for trial in trials
-    ]
-
-
-pixels = classification.classify_any(
-    store,
-    with_data(on_pixels, transform=classification.centred(32)),
-    "three_convolutions",
-    recipe,
-)
-tokens = run_trials(
-    train_on_shapes,
-    with_data(on_shapes, shapes=True)[::-1],
-    build=transformer,
-    recipe=recipe,
-)[::-1]
-rows = pd.concat(
-    [
-        tokens.drop(columns=["datasets", "build", "recipe"]),
-        pixels.drop(columns="model"),
-    ]
-)
-
-# %% mystnb={"image": {"alt": "Accuracy by level in the run just executed"}}
 import numpy as np
 
+from haidlib.study.classification import accuracies
 from haidlib.study.intervals import tabulate
 
-accuracy = classification.accuracies(rows, ["network", "level"])
+accuracy = accuracies(rows, ["network", "level"])
 summary = tabulate(
-    [level for _, level in accuracy],
-    accuracy=np.column_stack(list(accuracy.values())),
+    [level for _, level in accuracy], accuracy=np.column_stack([*accuracy.values()])
 )
-costs = rows.groupby(["network", "level"], as_index=False)[
-    ["parameters", "seconds"]
-].mean()
-summary = summary.assign(network=[name for name, _ in accuracy]).merge(costs)
-tests = {
-    f"the lead at {plots.level_name(n)}, in points,": accuracy["convolutions", n]
-    - accuracy["transformer", n]
-    for n in levels
-}
-tests["control"] = (
-    accuracy["convolutions", levels[-1]] - accuracy["convolutions", levels[0]]
-)
-about = (
-    facts(data, store)
-    | recipe.settings
-    | {
-        "model": f"{depth} layers, {width} wide, and three_convolutions",
-        "seeds": len(seeds),
-    }
-)
-run = Run(
-    "shapes", rows, summary, about, extra={"tests": verdicts.differences(tests)}
-)
-run.save()
+summary["network"] = [network for network, _ in accuracy]
+costs = rows.groupby(["network", "level"])[["parameters", "seconds"]].mean()
+summary = summary.merge(costs.reset_index())
 
-show(summary)
-if run.is_real:
-    plots.show_verdict(verdicts.keeps_up(run.extra["tests"]), "In this run")
+on_pixels = {level: accuracy["convolutions", level] for level in levels}
+tests = {f"lead@{n}": on_pixels[n] - accuracy["transformer", n] for n in levels}
+tests["control"] = on_pixels[levels[-1]] - on_pixels[levels[0]]
+
+# %%
+from haidbook.shared.rules import differences
+from haidlib.study.provenance import Provenance
+from haidlib.study.results import Run
+
+provenance = Provenance.of(data, store, depth=depth, width=width, **recipe.settings)
+extra = {"tests": differences(tests)}
+run = page.publish(Run("shapes", rows, summary, provenance, extra=extra))
+
+# %% [markdown]
+# ## Results
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level, from shapes and from pixels"}}
+chapter.show_accuracy(run)
+
+# %% [markdown]
+# The seconds include reading or painting the data. With few seeds the intervals understate the noise of training, and
+# with one they leave it out.
+#
+# ## Verdict
+#
+# This claim is ours, and its rule was fixed before our recorded run.
+
+# %% tags=["remove-input"]
+page.show_verdicts()
+
+# %% [markdown]
+# ## The setup
+
+# %% tags=["remove-input"]
+page.show_setup()
+
+# %% [markdown]
+# ## Rerunning it
+
+# %% tags=["remove-input"]
+page.show_how_to_rerun()

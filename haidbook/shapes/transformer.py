@@ -6,11 +6,11 @@ from torch import nn
 from haidlib.datasets.tensors import GEOMETRY, KIND, PAINT
 from haidlib.primitive.kinds import ANGLE, POINTS
 
-_WAVES = 4  # octaves in which a shape's centre is given
+_OCTAVES = 4  # of the Fourier features of a shape's centre
 
 
 def describe(tables: torch.Tensor) -> torch.Tensor:
-    """Each shape by what all kinds have: its centre, its spread and slant, and its paint against the background's."""
+    """Return features that every kind of shape has: its centre, spread and slant, and its colour and opacity."""
     points = tables.new_tensor(POINTS)[tables[..., KIND].long()].clamp(min=1)[..., None]
     geometry, paint = tables[..., GEOMETRY], tables[..., PAINT]
     used = (torch.arange(4, device=tables.device) < points)[..., None]
@@ -24,17 +24,17 @@ def describe(tables: torch.Tensor) -> torch.Tensor:
     spread = xx + yy + 1e-5
     area = (xx * yy - xy**2).clamp(min=1e-10) ** 0.25
     form = torch.stack([spread.log() / 2 + 1, area.log() + 2, 2 * (xx - yy) / spread, 4 * xy / spread], -1)
-    phases = (centre[..., None] * torch.pi * 2 ** torch.arange(_WAVES, device=tables.device)).flatten(-2)
+    phases = (centre[..., None] * torch.pi * 2 ** torch.arange(_OCTAVES, device=tables.device)).flatten(-2)
     colour = 4 * (paint[..., :3] - paint[:, :1, :3])
     return torch.cat([4 * centre - 2, phases.sin(), phases.cos(), form, 4 * paint - 2, colour], -1)
 
 
 class ShapeTransformer(nn.Module):
-    """A token for each shape, with its kind and its place in the order. Their mean gives the class."""
+    """A transformer with one token for each shape. The mean of its outputs is classified."""
 
     def __init__(self, num_classes: int, width: int = 64, depth: int = 3) -> None:
         super().__init__()
-        self.read = nn.Sequential(nn.Linear(14 + 4 * _WAVES, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
+        self.read = nn.Sequential(nn.Linear(14 + 4 * _OCTAVES, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
         self.kinds = nn.Embedding(len(POINTS), width)
         nn.init.normal_(self.kinds.weight, std=0.02)
         layer = nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, "gelu", batch_first=True, norm_first=True)
@@ -42,7 +42,7 @@ class ShapeTransformer(nn.Module):
         self.fc = nn.Linear(width, num_classes)
 
     def forward(self, tables: torch.Tensor) -> torch.Tensor:
-        """The scores of the classes, from (batch, shapes, 13)."""
+        """Return the scores of the classes for tables of (batch, shapes, 13). Rows of zeros are padding."""
         kinds, order = tables[..., KIND].long(), torch.arange(1, tables.shape[1] + 1, device=tables.device).log() - 2
         with torch.autocast(tables.device.type, enabled=False):
             features = torch.cat([describe(tables), order.expand_as(kinds)[..., None]], -1)

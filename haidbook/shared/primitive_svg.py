@@ -1,4 +1,4 @@
-"""A drawing in the words that Primitive would use, to compare the sizes of files."""
+"""A drawing's SVG as Primitive would write it, to compare the sizes of files."""
 
 from haidlib.primitive.drawing import Drawing
 from haidlib.primitive.kinds import ANGLE, PER_DEGREE, POINTS, Kind
@@ -19,7 +19,7 @@ _ELEMENTS = {
 
 
 def primitive_style(drawing: Drawing, resolution: int = 256) -> str:
-    """SVG text with Primitive's elements and digits, in the pixels of a search at `resolution`."""
+    """Return SVG text with Primitive's elements and digits, in the pixels of a search at `resolution`."""
     (width, height), searched = drawing.size, min(max(drawing.size), resolution)
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" version="1.1" width="{width}" height="{height}">',

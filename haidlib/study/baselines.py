@@ -1,14 +1,11 @@
-"""Baselines for a drawing: blurred or compressed photographs that have its error or its bytes."""
+"""The error of an image, and JPEG and WebP files as baselines for a drawing of the same size in bytes."""
 
 import io
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from bisect import bisect_right
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageFilter
-
-from ..datasets import HAID
+from PIL import Image
 
 _QUALITIES = range(101)
 
@@ -34,56 +31,21 @@ def decoded(file: bytes, size: tuple[int, int]) -> Image.Image:
     return Image.open(io.BytesIO(file)).resize(size, Image.Resampling.BICUBIC)
 
 
-def _smaller(original: Image.Image, times: float) -> Image.Image:
-    return original.resize([int(-(-side // times)) for side in original.size], Image.Resampling.LANCZOS)
+def downscaled(original: Image.Image, factor: float) -> Image.Image:
+    """Return the image with each side divided by `factor`, and rounded up."""
+    return original.resize([int(-(-side // factor)) for side in original.size], Image.Resampling.LANCZOS)
 
 
-def within(original: Image.Image, codec: str, budget: int) -> tuple[bytes, float] | None:
-    """Return the file of least error within a budget of bytes, if any, and its error. It may be a reduced image."""
+def encoded_within(original: Image.Image, codec: str, budget: int) -> tuple[bytes, float] | None:
+    """Return the file of least error within a budget of bytes, and its error, or None if no file is so small.
+
+    The file may hold a downscaled image. Its error is measured after enlarging that again.
+    """
     files = []
-    for small in (_smaller(original, 2 ** (halves / 2)) for halves in range(10, -1, -1)):
+    for small in (downscaled(original, 2 ** (halves / 2)) for halves in range(10, -1, -1)):
         fitting = bisect_right(_QUALITIES, budget, key=lambda quality: len(encoded(small, codec, quality)))
         if not fitting:
             break
         files.append(encoded(small, codec, _QUALITIES[fitting - 1]))
     pairs = ((file, rmse(decoded(file, original.size), original)) for file in files)
     return min(pairs, key=lambda pair: pair[1], default=None)
-
-
-def _nearest(worsen: Callable[[int], Image.Image], steps: int, original: Image.Image, error: float) -> Image.Image:
-    """Among ever worse images, return the one whose error is nearest."""
-    above = bisect_left(range(steps), error, key=lambda step: rmse(worsen(step), original))
-    around = map(worsen, range(max(above - 1, 0), min(above + 1, steps)))
-    return min(around, key=lambda image: abs(rmse(image, original) - error))
-
-
-def blurred_to(original: Image.Image, error: float) -> Image.Image:
-    """Return the image under a Gaussian blur that gives about this RMSE."""
-    radii = np.geomspace(0.1, max(original.size), 128).tolist()
-    return _nearest(lambda step: original.filter(ImageFilter.GaussianBlur(radii[step])), len(radii), original, error)
-
-
-def jpeg_to(original: Image.Image, error: float) -> Image.Image:
-    """Return the image as a JPEG with about this RMSE. If the lowest quality is too good, it is also reduced."""
-    steps = [(1.0, quality) for quality in range(100, 2, -1)] + [(1.1**power, 3) for power in range(1, 30)]
-
-    def worsen(step: int) -> Image.Image:
-        times, quality = steps[step]
-        return decoded(encoded(_smaller(original, times), "JPEG", quality), original.size)
-
-    return _nearest(worsen, len(steps), original, error)
-
-
-class EqualError:
-    """A data set of originals, each degraded to the error of its drawing."""
-
-    def __init__(self, drawings: HAID, degrade: Callable[[Image.Image, float], Image.Image]) -> None:
-        self.drawings, self.degrade = drawings, degrade
-        self.originals = HAID(drawings.store, "raster", drawings.split, drawings.transform, size=drawings.size)
-
-    def __len__(self) -> int:
-        return len(self.drawings)
-
-    def __getitem__(self, index: int) -> tuple[Image.Image, int]:
-        original, label = self.originals[index]
-        return self.degrade(original, rmse(self.drawings[index][0], original)), label
