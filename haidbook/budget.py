@@ -53,7 +53,7 @@ def _answer(run: Run) -> str:
         f" {fixed.loss:.3f} and an accuracy of {fixed.accuracy:.1f}%, against {others}.",
         f"The rule by {best} wins: it clearly lowers the DINO loss."
         if best
-        else "No rule clearly lowers the DINO loss.",
+        else "No rule clearly lowers the DINO loss, so none wins.",
         f"Accuracy clearly rises by {raising}." if raising else "No rule clearly raises accuracy.",
     ]
     return " ".join(sentences)

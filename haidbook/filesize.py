@@ -50,7 +50,7 @@ def _answer(run: Run) -> str:
     ours, sizes = top.loc[PRIMITIVE], top["kb"]
     return (
         f"At {tables.level_name(ours.level)}, an SVG file in Primitive's style takes {ours.kb:,.1f} kB on average,"
-        f" which is {ours.percent:.0f}% of VTracer's {sizes['VTracer']:,.1f} kB. The source files take"
+        f" which is {ours.percent:,.0f}% of VTracer's {sizes['VTracer']:,.1f} kB. The source files take"
         f" {sizes['source']:,.1f} kB. {_store_and_webp(run)}."
     )
 

@@ -271,7 +271,7 @@ run = page.publish(Run("budget", rows, summary, provenance, extra=extra))
 chapter.show_rules(run)
 
 # %% [markdown]
-# In our recorded run, the paired differences below are much tighter than the intervals in the figure. With few seeds
+# In our recorded run, the paired differences below are tighter than the intervals in the figure. With few seeds
 # the intervals understate the noise of training, and with one they leave it out.
 #
 # ## Verdicts

@@ -127,7 +127,7 @@ def svg_within(drawing, compress, budget):
 
 
 def every_format(original, budget, precisions):
-    fast = fit(original, budget // 3, "triangle")  # more than any format can hold
+    fast = fit(original, budget // 3, "triangle")  # enough for three bytes each
     pixels = packed(original, fast, budget, precisions)
     pixels["SVG"] = svg_within(fast, bytes, budget)
     pixels["SVG, gzip"] = svg_within(fast, gzip.compress, budget)

@@ -220,9 +220,6 @@ tests["gap_growth"] = gap[:, -1] - gap[:, 0]
 # Here a trial draws one photograph with each effort at several levels. It also draws it with `fast` until the error is
 # that of the top `primitive` level.
 
-# %% tags=["plan"]
-top_source = Source(photos, top_levels, mode, images=top_images)
-
 # %% tags=["plan", "remove-cell"]
 from haidlib.study.costs import Plan, classifier_work
 
@@ -235,7 +232,10 @@ def work(trial):
 
 
 plan = Plan(
-    [*sources, *size_sources.values(), top_source], tool_trials + size_trials, work
+    [*sources, *size_sources.values()],
+    tool_trials + size_trials,
+    work,
+    needs=[lambda: "Question 4 trains no network, and its cost is not estimated."],
 )
 
 # %%
@@ -267,7 +267,7 @@ def draw_every_way(store, image, mode, encoder):
 from haidlib.study.intervals import resampled_means
 from haidlib.study.trials import predictions
 
-top_store = top_source.store()
+top_store = Source(photos, top_levels, mode, images=top_images).store()
 shared = {"store": top_store, "mode": mode, "encoder": encoder}
 top_rows = run_trials(draw_every_way, grid(image=range(len(top_store))), **shared)
 found = [predictions(trial) for trial in top_rows["trial"]]

@@ -49,6 +49,7 @@ def _answer(run: Run) -> str:
 
 def _details(run: Run) -> dict[str, str]:
     return {
+        "Image size": f"a median shorter side of {run.provenance.side} pixels; reduced to at most 256 on the longer",
         "Drawn by": "haidlib, with triangles of the fast and the best effort",
         "DINO loss": f"by {run.provenance.settings['model']}",
     }
@@ -61,14 +62,13 @@ def _id_of(name: str) -> str:
 
 
 def _claim(measure: str, end: str) -> Claim:
-    where = {"smallest": "In the fewest bytes that WebP can meet", "largest": "In the most bytes that we try"}[end]
     what, unit, digits = {
         "rmse": ("leave less pixel error than WebP", "of 255", 1),
         "loss": ("are closer to the photograph than WebP in DINOv2's embedding", "in cosine distance", 3),
     }[measure]
     return Claim(
         f"compression.{measure}_at_{end}",
-        f"{where}, tightly packed triangles {what}.",
+        f"At the {end} file size that we compare, tightly packed triangles {what}.",
         unit,
         partial(_beats_webp, measure=measure, end=end),
         f"It holds if WebP's {MEASURES[measure]} is clearly the higher, and fails if it is clearly the lower.",

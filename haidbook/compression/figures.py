@@ -42,8 +42,9 @@ def show_formats(run: Run) -> None:
     rows = complete(run)
     _, axes = plt.subplots(1, 2, figsize=(10, 4.8))
     style = {"hue": "format", "style": "format", "markers": True, "palette": "colorblind"}
+    formats = sorted(rows["format"].unique(), key=lambda name: name not in (TRIANGLES, "WebP", "JPEG"))
     for axis, (measure, name) in zip(axes, MEASURES.items(), strict=True):
-        sns.lineplot(rows, x="budget", y=measure, legend=axis is axes[1], ax=axis, **style)
+        sns.lineplot(rows, x="budget", y=measure, hue_order=formats, legend=axis is axes[1], ax=axis, **style)
         axis.set(xscale="log", xlabel="Bytes allowed", ylabel=f"Mean {name}")
         axis.set_xticks(budgets := rows["budget"].unique(), [f"{budget:,}" for budget in budgets])
         axis.minorticks_off()

@@ -32,7 +32,11 @@ def _only_error_matters(run: Run) -> Verdict:
 def _gap_grows(run: Run) -> Verdict:
     smallest, largest = run.extra["sizes"]["level"].iloc[[0, -1]]
     label = f"Growth of the photographs' lead in accuracy, from sources of {smallest} pixels to sources of {largest}"
-    return above_zero(tested(run.extra["tests"], {"gap_growth": label}))
+    verdict, side = above_zero(tested(run.extra["tests"], {"gap_growth": label})), run.provenance.parts[SIZES].side
+    if side and side < largest:
+        note = f"The photographs' median shorter side is only {side} pixels, so larger sources may add no detail."
+        return verdict._replace(note=note)
+    return verdict
 
 
 def _equal_dino_loss(run: Run) -> Verdict:

@@ -39,8 +39,8 @@ def _answer(run: Run) -> str:
     return (
         f"{_at_top_level(run)}. At the level where the transformer does worst against them, the convolutions' lead is"
         f" {lead.difference:.1f} points (95% interval {lead.difference_low:.1f} to {lead.difference_high:.1f})."
-        f" At the top level a trial takes the transformer {seconds['transformer']:,.0f} seconds, and the convolutions"
-        f" {seconds['convolutions']:,.0f}."
+        f" With the most shapes, training and testing take the transformer {seconds['transformer']:,.1f} seconds, and"
+        f" the convolutions {seconds['convolutions']:,.1f}."
     )
 
 

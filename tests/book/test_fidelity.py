@@ -1,9 +1,11 @@
 """The baselines of equal error, and the fidelity chapter's rules."""
 
+from dataclasses import replace
+
 import pytest
 from helpers import rmse
 from PIL import Image
-from worked_cases import intervals, outcome
+from worked_cases import intervals, old_run, outcome
 
 from haidbook.fidelity.chapter import CHAPTER
 from haidbook.fidelity.equal_error import EqualError, blurred_to, jpeg_to
@@ -48,3 +50,11 @@ def test_a_baseline_follows_each_drawings_error(make_images):
 )
 def test_each_rule(claim, bounds, expected):
     assert outcome(CHAPTER, claim, tests=intervals(bounds)) == expected
+
+
+@pytest.mark.parametrize(("side", "is_noted"), [(30, True), (224, False)])
+def test_the_verdict_notes_photographs_that_are_smaller_than_the_largest_size(side, is_noted):
+    run = old_run(CHAPTER)
+    parts = {name: replace(part, side=side) for name, part in run.provenance.parts.items()}
+    verdicts = CHAPTER.judged(replace(run, about=replace(run.provenance, parts=parts))).extra["verdicts"]
+    assert verdicts["note"].str.contains(f"only {side} pixels").any() == is_noted
