@@ -26,7 +26,8 @@ setup: .venv/installed
 	@sh scripts/ensure.sh cairo $(BIN)/python
 
 .venv/installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit("HAID needs Python 3.11 or later: make PYTHON=python3.11 ..." if sys.version_info < (3, 11) else 0)'
+	@$(PYTHON) scripts/check_python.py
 	$(PYTHON) -m venv .venv
+	@$(BIN)/python scripts/check_python.py
 	$(BIN)/python -m pip install --editable ".[study,dev]"
 	touch $@

@@ -3,12 +3,12 @@
 name: haid
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.14
   - cairosvg>=2.9
   - cssselect2>=0.8
   - distributed>=2025.1
   - filelock>=3.13
-  - fonttools>=4.69
+  - fonttools>=4.67
   - ipykernel
   - jupyter-book=1.0.4.post1
   - jupytext
@@ -34,9 +34,10 @@ dependencies:
   - torchvision
   - tqdm>=4.66
   - transformers>=5
-  - umap-learn
   - pip
-  - pip:  # not on conda-forge
+  - pip:  # not on conda-forge, or too old there
       - grad-cam>=1.5
+      - pi-heif>=1.4
+      - umap-learn>=0.6
       - vtracer
       - --editable .

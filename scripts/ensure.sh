@@ -34,5 +34,9 @@ if [ -z "$as_root" ] || sudo -n true 2>/dev/null; then
     sh -c "$install" && works && exit 0
 fi
 echo "$what is missing. Install it with: $install" >&2
-[ "$what" = cairo ] && has brew && echo "Then: export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib" >&2
+# Python's find_library looks in ~/lib, but not in Homebrew's folder on Apple silicon. A DYLD_ variable would not
+# survive the system's make and sh.
+if [ "$what" = cairo ] && has brew; then
+    echo "Then let Python find it: mkdir -p ~/lib && ln -sf \"$(brew --prefix)/lib/libcairo.dylib\" ~/lib/" >&2
+fi
 exit 1

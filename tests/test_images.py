@@ -3,12 +3,14 @@
 import io
 import struct
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import tifffile
 from helpers import rmse
-from PIL import Image, ImageCms, PngImagePlugin
+from image_files import RED_IS_GREEN, STORED, heic, packed_tiff, png_chunk, saved
+from PIL import Image, PngImagePlugin
 
 from haidlib import fit, read_image
 
@@ -18,29 +20,12 @@ def clean(photo):
     return photo[30:94, 60:156]
 
 
-def saved(image, kind, **options):
-    file = io.BytesIO()
-    (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, kind, **options)
-    return io.BytesIO(file.getvalue())
-
-
 @pytest.mark.parametrize("kind", ["PNG", "BMP", "TIFF", "WEBP", "PPM"])
 def test_the_content_decides_the_format(clean, kind, tmp_path):
     path = tmp_path / "wrong é.JPEG"
     path.write_bytes(saved(clean, kind, lossless=True).read())
     assert (read_image(path) == clean).all()
     assert fit(str(path), 5) == fit(Image.open(path), 5) == fit(clean, 5)
-
-
-STORED = {
-    2: np.fliplr,
-    3: lambda a: np.rot90(a, 2),
-    4: np.flipud,
-    5: lambda a: a.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
-    8: lambda a: np.rot90(a, -1),
-}
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
@@ -66,10 +51,7 @@ def test_sixteen_bit_grey(clean, kind):
 
 
 def test_a_colour_profile_is_applied(clean):
-    """The profile says that the file's red is green and its green is red."""
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    swapped = profile.replace(b"rXYZ", b"????").replace(b"gXYZ", b"rXYZ").replace(b"????", b"gXYZ")
-    assert rmse(read_image(saved(clean, "PNG", icc_profile=swapped)), clean[..., [1, 0, 2]]) < 1
+    assert rmse(read_image(saved(clean, "PNG", icc_profile=RED_IS_GREEN)), clean[..., [1, 0, 2]]) < 1
     assert (read_image(saved(clean, "PNG", icc_profile=b"damaged")) == clean).all()
 
 
@@ -123,6 +105,9 @@ def test_bad_files_are_named_with_the_cause(clean, tmp_path):
         "cut.jpg": (saved(clean, "JPEG").read()[:-700], "truncated"),
         "cut.png": (saved(clean, "PNG").read()[:-700], "truncated"),
         "page.jpg": (b"<html>404</html>", "not an image"),
+        "cut.heic": (heic(clean).read()[:-700], "damaged"),
+        "colour.tif": (packed_tiff(clean, 12).read(), "12 bits"),
+        "grey.tif": (packed_tiff(clean[..., 0], 10).read(), "10 bits"),
         "empty.png": (b"", "not an image"),
         "huge.png": (png_that_claims(30_000, 30_000), "300,000,000"),
     }
@@ -139,7 +124,9 @@ def test_bad_files_are_named_with_the_cause(clean, tmp_path):
 def test_pillows_lower_limit_is_passed_and_left_in_place(clean, kind, monkeypatch):
     file = saved(clean, kind, compression="tiff_deflate")
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
-    assert read_image(file).shape == clean.shape
+    with ThreadPoolExecutor(8) as pool:
+        shapes = {pixels.shape for pixels in pool.map(read_image, map(io.BytesIO, [file.read()] * 200))}
+    assert shapes == {clean.shape}
     assert Image.MAX_IMAGE_PIXELS == 100
 
 
@@ -165,8 +152,7 @@ def png_row(depth, colour_type, key, row):
     """Two pixels, with one transparent colour."""
     header = struct.pack(">IIBBBBB", 2, 1, depth, colour_type, 0, 0, 0)
     chunks = b"IHDR" + header, b"tRNS" + key, b"IDAT" + zlib.compress(b"\0" + row), b"IEND"
-    body = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
-    return io.BytesIO(b"\x89PNG\r\n\x1a\n" + b"".join(body))
+    return io.BytesIO(b"\x89PNG\r\n\x1a\n" + b"".join(map(png_chunk, chunks)))
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,28 @@
 
 import io
 import struct
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
+from importlib import import_module
 from os import PathLike
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageChops, ImageCms, ImageColor, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageCms, ImageColor, ImageFile, PngImagePlugin, UnidentifiedImageError
 
 from .limits import MAX_PIXELS
 
 Source = str | PathLike[str] | IO[bytes] | Image.Image | np.ndarray
 Colour = str | tuple[int, int, int]
 
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "JPEG2000", "PPM")
+# The plug-in applies a HEIC file's rotation and clears its EXIF orientation. pi-heif is pillow-heif without the encoder
+# and its licence, but has no wheels from Python 3.15 on.
+import_module("pi_heif" if sys.version_info < (3, 15) else "pillow_heif").register_heif_opener()
+
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "JPEG2000", "PPM")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -28,7 +34,9 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 _TO_8_BITS = {"L;2": 85, "L;4": 17, "RGB;16B": 1 / 256}  # by a PNG's raw mode
+_METADATA_ERRORS = SyntaxError, KeyError, OSError, ValueError, struct.error
 _guard = threading.Lock()
+_saved_limits: list[tuple[int | None, int]] = []  # one for each read in progress; the first are the caller's own
 
 
 class ImageError(ValueError):
@@ -40,41 +48,60 @@ class ImageError(ValueError):
 
 
 def read_image(source: Source, background: Colour = "white") -> np.ndarray:
-    """uint8 (height, width, 3) pixels: upright, in sRGB, and with transparency laid over `background`."""
+    """Read an image as a viewer shows it: upright, in sRGB, and with transparency laid over a background.
+
+    Args:
+        source: a path, a binary file, a Pillow image or an array. An array is (height, width) or (height, width,
+            channels), and holds uint8, uint16, bool, or floats from 0 to 1.
+        background: the colour behind transparent parts, as a name, hexadecimal digits, or three integers to 255.
+
+    Returns:
+        A uint8 array of RGB pixels, with the shape (height, width, 3).
+
+    Raises:
+        ValueError: if the image cannot be read. The message names the file and the cause.
+
+    Example:
+        >>> import haidlib
+        >>> from PIL import Image
+        >>> Image.new("RGBA", (64, 48), (0, 0, 0, 0)).save("clear.png")
+        >>> pixels = haidlib.read_image("clear.png", background="red")
+        >>> pixels.shape, pixels[0, 0].tolist()
+        ((48, 64, 3), [255, 0, 0])
+    """
     return np.array(open_image(source, background))
 
 
 def open_image(source: Source, background: Colour = "white") -> Image.Image:
-    """`read_image`, as a Pillow image in RGB. It has no metadata, so reading it again changes nothing."""
+    """Return the pixels of `read_image` as a Pillow image. It has no metadata, so reading it again changes nothing."""
     if isinstance(source, np.ndarray):
         return _as_shown(_from_array(source), background)
     if isinstance(source, Image.Image):
         _check_size(*source.size)
+        if isinstance(source, ImageFile.ImageFile) and source.tile:  # it is not yet loaded
+            _decode(source)
         source.load()
         return _without_metadata(_upright(_as_shown(source, background), source), source)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
         raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
     try:
-        # Given a path, Pillow would map the file, and then misread a rotated TIFF.
         with open(source, "rb") if isinstance(source, str | PathLike) else nullcontext(source) as file:
-            return open_image(_decode(file), background)
-    except UnidentifiedImageError:
-        cause = f"it is not an image in a known format ({', '.join(FORMATS)}), or is a damaged or rare form of one"
+            return open_image(_identify(file), background)
     except ImageError as error:
         cause = error.cause
     except Exception as error:  # Pillow's decoders raise errors of many kinds
-        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
+        cause = getattr(error, "strerror", None) or f"it is damaged ({str(error).strip()})"
     name = source if isinstance(source, str | PathLike) else getattr(source, "name", "the image")
     raise ImageError(cause, name)
 
 
 def reduced(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """The image at another size, filtered as Primitive does."""
+    """Resize an image with the filter that Primitive uses."""
     return image if size == image.size else image.resize(size, Image.Resampling.BILINEAR, reducing_gap=3)
 
 
 def parse_colour(colour: Colour) -> tuple[int, int, int]:
-    """Red, green and blue from a name, from hexadecimal digits with or without #, or as they are."""
+    """Return red, green and blue, given a name, hexadecimal digits with or without #, or three integers."""
     values: tuple = tuple(np.ravel(colour).tolist())
     if isinstance(colour, str):
         try:
@@ -94,28 +121,43 @@ def _check_size(width: int, height: int) -> None:
 
 @contextmanager
 def _own_limits() -> Iterator[None]:
-    """Set aside Pillow's limits on pixels and on a PNG's metadata, which real photographs exceed."""
+    """Lift Pillow's limits on pixels and on a PNG's metadata, which real photographs exceed, while any thread reads."""
     with _guard:
-        usual = Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK
+        _saved_limits.append((Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK))
         Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = None, PngImagePlugin.MAX_TEXT_MEMORY
-        try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = usual
+    try:
+        yield
+    finally:
+        with _guard:
+            Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK = _saved_limits.pop()
 
 
-def _decode(file: IO[bytes]) -> Image.Image:
-    with _own_limits():
-        image = Image.open(file, formats=FORMATS)
-    _check_size(*image.size)
+def _identify(file: IO[bytes]) -> Image.Image:
+    """Read a file's header, or say why its format is not supported."""
+    with _own_limits(), suppress(UnidentifiedImageError):
+        return Image.open(file, formats=FORMATS)
+    cause = f"it is not an image in a known format ({', '.join(FORMATS)}), or is a damaged or rare form of one"
+    with suppress(*_METADATA_ERRORS):
+        file.seek(0)
+        (tags := Image.Exif()).load_from_fp(file)  # EXIF data has the layout of a TIFF
+        bits = np.max(tags[ExifTags.Base.BitsPerSample])
+        cause = f"it is a damaged or unsupported form of TIFF, with {bits} bits a sample; save it as a PNG"
+    raise ImageError(cause)
+
+
+def _decode(image: ImageFile.ImageFile) -> None:
+    """Load the pixels of an image that Pillow has opened, and correct what Pillow would misread."""
     if image.format == "PNG" and "transparency" in image.info and (scale := _TO_8_BITS.get(str(image.tile[0].args))):
         key = np.multiply(image.info["transparency"], scale).astype(int)  # Pillow rescales the pixels, but not this
         image.info["transparency"] = tuple(key.tolist()) if key.ndim else int(key)
     if _tiff_tag(image, "PlanarConfiguration") == 2 and _tiff_tag(image, "BitsPerSample") in ((16,) * 3, (16,) * 4):
         raise ImageError("a 16-bit TIFF in separate planes is not supported; save it interleaved, or as PNG")
-    with _own_limits() if image.format == "TIFF" else nullcontext():  # it checks again
-        image.load()
-    return image
+    name, image.filename = image.filename, ""  # given a name, Pillow maps the file and misreads a rotated TIFF
+    try:
+        with _own_limits():
+            image.load()
+    finally:
+        image.filename = name
 
 
 def _tiff_tag(image: Image.Image, name: str) -> object:
@@ -123,14 +165,14 @@ def _tiff_tag(image: Image.Image, name: str) -> object:
 
 
 def _upright(image: Image.Image, source: Image.Image) -> Image.Image:
-    """`ImageOps.exif_transpose` also rewrites the metadata, and fails on flaws that a viewer ignores."""
-    with suppress(SyntaxError, KeyError, OSError, ValueError, struct.error):
+    """Apply the orientation of `source`. `ImageOps.exif_transpose` would fail on flaws that a viewer ignores."""
+    with suppress(*_METADATA_ERRORS):
         return image.transpose(_TURNS[source.getexif()[ExifTags.Base.Orientation]])
     return image
 
 
 def _without_metadata(image: Image.Image, source: Image.Image) -> Image.Image:
-    """Pillow hands the orientation and the colour profile on to derived images, where they would apply again."""
+    """Drop the orientation and the colour profile, which Pillow copies to derived images. `source` keeps its own."""
     if image is source and (source.info or source.format):
         image = source.copy()
     image.info = {}
@@ -187,6 +229,8 @@ def _from_deep_grey(image: Image.Image) -> Image.Image:
     values = np.asarray(image)
     if image.format == "PPM" and image.mode == "I":  # Pillow widens its 16 bits to 32
         values = values.astype(np.uint16)
+    if _tiff_tag(image, "BitsPerSample") == (12,):  # Pillow widens them to 16 without rescaling
+        values = values / np.float32(2**12 - 1)
     grey = Image.fromarray(_to_bytes(values))
     if _tiff_tag(image, "PhotometricInterpretation") == 0:  # zero is white, which Pillow knows only of 8 bits
         grey = ImageChops.invert(grey)
