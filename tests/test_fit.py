@@ -178,7 +178,8 @@ def test_import_leaves_the_study_alone():
 
 @pytest.mark.slow
 def test_kernels_stay_within_their_arrays():
-    files = [os.path.join(os.path.dirname(__file__), f"test_{name}.py") for name in ("fit", "render", "score", "best")]
+    names = "fit", "render", "score", "best", "drawing_checks"
+    files = [os.path.join(os.path.dirname(__file__), f"test_{name}.py") for name in names]
     command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", "-p", "no:cacheprovider", *files]
     result = subprocess.run(command, env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-3000:]

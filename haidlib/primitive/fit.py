@@ -41,9 +41,9 @@ def fit(
 
     Args:
         image: a path, a binary file, a Pillow image or an array.
-        shapes: how many to add, or several levels, each of which will stand alone. By default 100, or up to
-            10,000 with a stop.
-        mode: Primitive's number for a kind of shape, its name, or a list of them. 0 mixes all.
+        shapes: how many to add, or several such counts (levels), each of which will be a drawing in its own right.
+            By default 100, or up to 10,000 with `target_error` or `max_bytes`.
+        mode: a kind of shape, by its name ("triangle") or Primitive's number (1), or a list of them. 0 mixes all.
         effort: "fast"; "best" for the least error; or "primitive" for drawings as good as Primitive's and no better.
         seed: the same image, settings and seed give the same drawing.
         opacity: 1 to 255, or 0 to let each shape choose. By default 128, or 0 for the best effort.
@@ -53,7 +53,26 @@ def fit(
         start: a drawing of this image, or its SVG, to add the shapes to.
         weights: an image that is brighter where errors matter more.
         target_error: stop once the RMSE, from 0 to 255, is this low.
-        max_bytes: stop before the SVG outgrows this.
+        max_bytes: stop before the text of `Drawing.to_svg` outgrows this many bytes.
+
+    Returns:
+        A `Drawing` with the shapes of `start`, if any, and then the new ones. With several levels it is the highest,
+        and `drawing[:level]` gives the others.
+
+    Raises:
+        ValueError: if the image cannot be read, or a setting is invalid.
+
+    Example:
+        >>> import haidlib
+        >>> from PIL import Image
+        >>> image = Image.radial_gradient("L")
+        >>> drawing = haidlib.fit(image, shapes=30, mode="triangle")
+        >>> drawing
+        <Drawing of 30 shapes, 256 x 256 pixels>
+        >>> len(haidlib.fit(image, shapes=10, mode="ellipse", start=drawing))
+        40
+        >>> len(haidlib.fit(image, max_bytes=1500).to_svg()) <= 1500
+        True
     """
     settings = Settings.parse(mode, effort, seed, opacity, resolution)
     check_stops(target_error, max_bytes)
@@ -82,7 +101,7 @@ def fit(
 
 
 def open_target(image: Source, background: Colour | None, start: Drawing | None) -> Image.Image:
-    """The image to draw. Behind its transparent parts lies the background, or what `start` had there, or white."""
+    """Read the image to draw. Transparent parts show `background`, or else the colour that suits `start`, or white."""
     target = open_image(image, "white" if background is None else background)
     if background is not None or start is None or target is image:
         return target
@@ -91,7 +110,7 @@ def open_target(image: Source, background: Colour | None, start: Drawing | None)
 
 
 def check_stops(target_error: float | None, max_bytes: int | None) -> None:
-    """Refuse stops that make no sense."""
+    """Raise ValueError if a stopping criterion is out of range."""
     if target_error is not None and not (isinstance(target_error, Real) and 0 <= target_error <= 255):
         raise ValueError(f"the target error must be a number from 0 to 255, not {target_error!r}")
     if max_bytes is not None:
@@ -113,7 +132,7 @@ def _blank(pixels: np.ndarray, background: Colour | None) -> Drawing:
 
 
 def _weights(weights: Source, source: Image.Image, pixels: np.ndarray) -> np.ndarray:
-    """From 1 to 255, so that black still counts a little."""
+    """Return the mask at the size of `pixels`, scaled to 1 to 255 so that black still counts a little."""
     if isinstance(weights, np.ndarray) and weights.dtype != np.uint8 and weights.any() and weights.min() >= 0:
         weights = weights / weights.max()  # only their ratios count, so any scale will do
     try:

@@ -1,4 +1,4 @@
-"""Adding shapes to a drawing: from Python's side, the search and its set-up."""
+"""Setting up the greedy search, and running it to add shapes to a drawing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,20 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from .canvas import new_canvas
+from .checks import checked_shapes
 from .drawing import Drawing
 from .kinds import ANGLE, LARGEST, POINTS, SHAPE
 from .rules import Rules
 from .search import new_scorer, new_state, search
 from .settings import Settings
 
-_RUN = 250  # shapes between returns to Python, which is where Ctrl-C is heard
-_FREE_OPACITY = 0.75  # at which shapes are sought when they may choose their own, once and for all
+_RUN = 250  # shapes between returns to Python, which is where Ctrl-C takes effect
+_FREE_OPACITY = 0.75  # at which candidates are scored if each shape then chooses its own opacity
 
 
 def grow(
     base: Drawing, pixels: np.ndarray, weights: np.ndarray | None, count: int, settings: Settings
 ) -> Iterator[Drawing]:
-    """Add `count` shapes to `base`. Give the drawing whenever their number has doubled, and at the end."""
+    """Add `count` shapes to `base`. Yield the drawing whenever their number has doubled, and at the end."""
     height, width, _ = pixels.shape
     effort = settings.search
     opacity = settings.opacity / 255 or (1.0 if effort.revision.rounds else _FREE_OPACITY)
@@ -39,12 +40,12 @@ def grow(
 
 
 def on_working_grid(drawing: Drawing, pixels: np.ndarray) -> Drawing:
-    """The same picture, with at least four units to each of these pixels, or eight if they are few, if it fits."""
-    shapes, factor, side = drawing.shapes, 1, max(pixels.shape[:2])
+    """Refine a drawing's units to at least 4 per pixel, or 8 for a small image, as far as its coordinates allow."""
+    shapes, factor, side = checked_shapes(drawing.shapes), 1, max(pixels.shape[:2])
     while factor * max(drawing.extent) < (8 if side <= 128 else 4) * side:
         factor *= 2
     if len(shapes):
-        shapes, lengths = shapes.copy(), np.ones((len(shapes), 8), bool)
+        lengths = np.ones((len(shapes), 8), bool)
         lengths[POINTS[shapes["kind"]] == 1, ANGLE] = False
         while factor > 1 and factor * np.abs(shapes["geometry"][lengths], dtype=int).max() > LARGEST:
             factor //= 2

@@ -7,6 +7,7 @@ import numpy as np
 
 from .jit import entry, inlined, kernel
 from .lanes import WIDTH, Lanes, Record, absolute, fill, last, load, minimum, rint, running_sum, store
+from .limits import MAX_OUTPUT_PIXELS
 from .outline import MAX_SEGMENTS, trace
 
 f32, u64 = np.float32, np.uint64  # Numba tests a signed index for wrap-around
@@ -124,8 +125,8 @@ def paint(planes: np.ndarray, mask: Mask, top: int, bottom: int, shape: Record) 
             store(fill(0), mask.steps, at)
             alpha = covered * opacity
             for channel in range(3):
-                place = at + channel * plane
-                store(blend(load(planes, place), colour[channel], alpha), planes, place)
+                index = at + channel * plane
+                store(blend(load(planes, index), colour[channel], alpha), planes, index)
         clear_row(mask, y)
 
 
@@ -151,12 +152,13 @@ def new_planes(mask: Mask, channels: Sequence[np.ndarray | int]) -> np.ndarray:
 def rasterise(
     parts: Iterable[np.ndarray], background: tuple[int, int, int], size: tuple[int, int], extent: tuple[float, float]
 ) -> Iterator[np.ndarray]:
-    """Paint arrays of shapes that lie on a canvas of `extent` units. Give the pixels after each array."""
+    """Paint arrays of `checked_shapes` on a canvas of `extent` units. Yield the pixels after each array."""
     width, height = size
+    if max(width, 2 * WIDTH) * height > MAX_OUTPUT_PIXELS:  # the shortest row is padded to this length
+        raise ValueError(f"{width:,} x {height:,} pixels are too many to render; give a smaller size")
     mask = new_mask(height, width)
     planes = new_planes(mask, background)
     for shapes in parts:
         out = np.empty((height, 3 * width), np.uint8)
-        # A copy has the one layout that the kernel is compiled for, also if the shapes are read-only.
-        _paint_all(shapes.copy(), (width / extent[0], height / extent[1]), planes, mask, out)
+        _paint_all(shapes, (width / extent[0], height / extent[1]), planes, mask, out)
         yield out.reshape(height, width, 3)

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ImageColor
 
 from .kinds import ANGLE, LARGEST, PER_DEGREE, POINTS, SHAPE, Kind
-from .limits import MAX_OUTPUT_SIZE, MAX_SHAPES, MAX_SVG_BYTES
+from .limits import MAX_OUTPUT_PIXELS, MAX_SHAPES, MAX_SVG_BYTES
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _PAINT = {"fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width"}  # which children inherit
@@ -56,7 +56,7 @@ class _NoEntities(ElementTree.TreeBuilder):
 def read_svg(
     source: str | PathLike[str] | IO[bytes],
 ) -> tuple[np.ndarray, tuple[int, int, int], tuple[int, int], tuple[float, float]]:
-    """The fields of a `Drawing`, from a path, a binary file, or the SVG's text."""
+    """Read the fields of a `Drawing` from a path, a binary file, or the SVG's text."""
     if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
         return _read(source, "the SVG")
     if isinstance(source, str | PathLike):
@@ -94,10 +94,10 @@ def _drawing(root: ElementTree.Element) -> tuple:
 
 def _canvas(root: ElementTree.Element) -> tuple[tuple[int, int], tuple[float, float]]:
     box = _numbers(root.get("viewBox", f"0 0 {root.get('width', '')} {root.get('height', '')}".replace("px", "")))
-    if len(box) != 4 or box[:2] != [0, 0] or min(box[2:]) <= 0:
+    if len(box) != 4 or box[:2] != [0, 0] or min(box[2:]) < 1e-300:
         raise ValueError("it needs a width and height, or a viewBox that starts at 0 0")
     width, height = _length(root.get("width", str(box[2]))), _length(root.get("height", str(box[3])))
-    if min(width, height) < 1 or width * height > MAX_OUTPUT_SIZE**2 * 2:
+    if min(width, height) < 1 or width * height > MAX_OUTPUT_PIXELS:
         raise ValueError(f"its size, {width:g} x {height:g}, is out of range")
     if root.get("preserveAspectRatio") != "none" and abs(width * box[3] / box[2] - height) > 0.01:
         raise ValueError("its viewBox has other proportions than its width and height")
@@ -234,13 +234,17 @@ def _axes(matrix: np.ndarray) -> tuple[float, float, float]:
 
 
 def _quantise(shapes: list[_Shape], extent: tuple[float, float]) -> tuple[np.ndarray, float]:
-    """Records, in the coarsest units that hold every length, or else the finest that fit."""
+    """Return shape records in the coarsest units that keep every length exact, or else in the finest that fit."""
     lengths = np.array([shape.lengths + [0.0] * (8 - len(shape.lengths)) for shape in shapes]).reshape(-1, 8)
     reach = max(np.abs(lengths).max(initial=0), 2 * max(extent))  # with room for shapes added later
     if not reach <= 100 * max(extent):
         raise ValueError("a shape reaches too far outside the canvas")
     finest = 2.0 ** math.floor(math.log2(LARGEST / reach))
     units = min(1.0, finest)
+    while units * min(extent) < 1:
+        units *= 2
+    if units > finest:
+        raise ValueError("its viewBox is too narrow for its length")
     while units < finest and not np.allclose(lengths * units, np.rint(lengths * units), rtol=0, atol=1e-6):
         units *= 2
     records = np.zeros(len(shapes), SHAPE)
