@@ -5,18 +5,13 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable)
-
-# Kernels allocate nothing, so reference counting is off. So is fast-math: it would let
-# the processor's instruction set change a drawing.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES + os.environ.get("NUMBA_BOUNDSCHECK", "").encode()).hexdigest()[:12]
@@ -24,33 +19,54 @@ _njit: Any = numba.njit
 int64: Any = numba.int64  # on a constant, it keeps Numba from compiling the callee anew for that value
 
 
+def _supported(**options: bool) -> dict[str, bool]:
+    """Keep those of Numba's undocumented options that this version has. They only save time."""
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return {}
+    return {name: value for name, value in options.items() if hasattr(CPUTargetOptions, name)}
+
+
+# Kernels allocate nothing, so reference counting is off. So is fast-math: it would let
+# the processor's instruction set change a drawing.
+_OPTIONS = {"error_model": "numpy", **_supported(_nrt=False, no_cfunc_wrapper=True)}
+_INNER_OPTIONS = _OPTIONS | _supported(no_cpython_wrapper=True)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return _njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    return _njit(function, **_INNER_OPTIONS)
 
 
 def inlined(function: Function) -> Function:
     """Compile a kernel into its callers, so that its lanes stay in registers."""
-    return _njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return _njit(function, forceinline=True, **_INNER_OPTIONS)
 
 
 def entry(function: Function) -> Function:
     """Compile a kernel that Python calls. It releases the GIL and is cached on disk."""
     # Numba watches only the function's own file, but names the cache after the function.
     function.__qualname__ += f"_{_DIGEST}"
-    dispatcher = _njit(function, nogil=True, **_OPTIONS)
-    with suppress(RuntimeError):  # there is no folder that Numba may write to
-        dispatcher._cache = _Cache(function)  # as `cache=True` does
+    try:
+        dispatcher = _njit(function, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:  # there is no folder that Numba may write to
+        return _njit(function, nogil=True, **_OPTIONS)
+    with suppress(AttributeError):  # these names are private, and another version may lack them
+        disk = dispatcher._cache
+        disk.load_overload = partial(_load_quickly, disk._load_overload, disk.load_overload)
     return dispatcher
 
 
-class _Cache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba first imports its whole compiler, which doubles our start-up. These kernels need none of it."""
-        compiled = self._load_overload(signature, context)
-        if compiled is None:
-            _explain_the_wait()
-        return compiled
+def _load_quickly(quick: Callable, usual: Callable, *args: Any, **kwargs: Any) -> Any:
+    """Load a cached kernel. Numba's usual way first imports its whole compiler, which doubles our start-up."""
+    try:
+        compiled = quick(*args, **kwargs)
+    except Exception:  # another version may call it differently
+        compiled = usual(*args, **kwargs)
+    if compiled is None:
+        _explain_the_wait()
+    return compiled
 
 
 @cache

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
@@ -103,7 +102,7 @@ _operator([operator.gt], _comparison(">"), _MASK)
 def _builtin(name: str) -> Callable:
     def emit(builder: Any, x: Any) -> Any:
         signature = ir.FunctionType(x.type, [x.type])
-        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
+        function = builder.module.declare_intrinsic(f"llvm.{name}.v{WIDTH}f32", fnty=signature)
         return builder.call(function, [x])
 
     return emit
@@ -136,7 +135,7 @@ def _power_of_two(builder: Any, x: Any) -> Any:
 
 def _first(builder: Any, mask: Any) -> Any:
     bits = builder.bitcast(mask, ir.IntType(WIDTH))
-    return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
+    return builder.zext(builder.cttz(bits, ir.IntType(1)(0)), ir.IntType(64))
 
 
 def _unary(emit: Callable, result: Any = _LANES) -> Any:
@@ -196,9 +195,11 @@ def deinterleave(context: Any, quads: Any) -> Any:
 def _pointer(context: Any, builder: Any, kind: Any, value: Any, start: Any, count: int) -> Any:
     """The address of `count` elements of a contiguous array, from its flat index `start`."""
     array = context.make_array(kind)(context, builder, value)
-    if context.enable_boundscheck:
+    if getattr(context, "enable_boundscheck", False):  # only with $NUMBA_BOUNDSCHECK, for these names are private
+        from numba.core.cgutils import do_boundscheck
+
         for index in start, builder.add(start, start.type(count - 1)):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
+            do_boundscheck(context, builder, index, array.nitems)
     vector = ir.VectorType(context.get_data_type(kind.dtype), count)
     return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
 
