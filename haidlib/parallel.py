@@ -1,5 +1,6 @@
 """Spreading work over an executor."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -8,25 +9,46 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 CORES = "HAID_CORES"
+OWN_CGROUPS, CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 def cores() -> int:
-    """How many processors this process may use: all, unless $HAID_CORES gives it a share."""
-    if share := os.environ.get(CORES):
+    """Return how many cores to use: $HAID_CORES, or else all that the affinity mask and a container's quota allow."""
+    if share := os.environ.get(CORES, "").strip():
+        if not share.isdecimal() or int(share) < 1:
+            raise ValueError(f"${CORES} must be a whole number of at least 1, not {share!r}")
         return int(share)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([visible, *_quotas()])
+
+
+def _quotas() -> Iterator[int]:
+    """Yield the processor quotas, rounded up to whole cores, of this process's control groups and their ancestors."""
+    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
+        _, controllers, path = line.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):  # version 2 names none
+            continue
+        names = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
+        group = Path(path.lstrip("/"))
+        for folder in group, *group.parents:  # a container may see its own group as the root
+            with suppress(OSError, ValueError):  # there is no such file, or its quota is "max"
+                text = " ".join((CGROUP_ROOT / controllers / folder / name).read_text() for name in names)
+                quota, period = map(int, text.split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
 
 
 @contextmanager
 def threads(count: int) -> Iterator[Executor]:
-    """A pool of threads that does not hold up an error, or Ctrl-C, to finish its work."""
+    """Open a thread pool that drops its remaining work on an error or on Ctrl-C."""
     pool = ThreadPoolExecutor(count)
     try:
         yield pool
@@ -36,18 +58,18 @@ def threads(count: int) -> Iterator[Executor]:
 
 @contextmanager
 def forks(count: int) -> Iterator[Executor]:
-    """A pool of copies of this process, which end with it. Unlike threads, they share no GIL."""
-    with ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _serve_parent) as pool:
+    """Open a pool of forked processes, which end with this one. Unlike threads, they share no GIL."""
+    with ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _initialise_worker) as pool:
         pool.submit(int).result()  # fork now, before the caller takes locks that the copies would inherit
         yield pool
 
 
 def local_pool(count: int, fork: bool) -> AbstractContextManager[Executor]:
-    """`forks` where they are allowed and of use, or else `threads`."""
+    """Return a pool of forked processes on Linux, if `fork` allows it and there are several, or else of threads."""
     return forks(count) if fork and count > 1 and sys.platform == "linux" else threads(count)
 
 
-def _serve_parent() -> None:
+def _initialise_worker() -> None:
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
