@@ -85,6 +85,27 @@ def test_stops_weights_and_continuing(photo, capsys):
     assert "short of the target" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("outputs", ["-o a.png", "-o a.jpg -o a.gif", "-o a%d.png -n 5"])
+def test_a_byte_limit_without_an_svg_is_refused(outputs, capsys):
+    assert haid(f"-i cat.png {outputs} --max-bytes 1000") == 1
+    assert "--max-bytes limits the size of an SVG" in capsys.readouterr().err and not files()
+
+
+@pytest.mark.parametrize("svg", ["-", "out/", "a.SVG"])
+def test_other_outputs_show_the_svg_within_the_byte_limit(photo, svg):
+    assert haid(f"-i cat.png -o a.png -o {svg} --max-bytes 1000") == 0
+    assert (np.asarray(Image.open("a.png")) == fit(photo, mode=1, size=1024, max_bytes=1000).render()).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_ignored"),
+    [("-n 4 -nth 2", True), ("-n 2 -n 2 -m 3", True), ("-n 4 -m 3", False), ("-n 2 -m 3 -n 2 -nth 2 -o %d.svg", False)],
+)
+def test_flags_without_an_effect_are_reported(flags, is_ignored, capsys):
+    assert haid(f"-i cat.png -o a.svg {flags}") == 0
+    assert ("no effect" in capsys.readouterr().err) == is_ignored
+
+
 def test_a_folder_with_a_bad_file(make_images, capsys):
     folder = make_images(["a.jpg", "a.png", "more/b 50%d.PNG", "c.png", ".hidden.png"])
     (folder / "bad.jpg").write_text("<html>")

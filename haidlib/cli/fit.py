@@ -21,7 +21,7 @@ _GO_SPELLINGS = [
 
 
 def as_go_reads(arguments: Sequence[str]) -> list[str]:
-    """Go takes any flag with one dash or two, and a switch with a value."""
+    """Respell flags for argparse. Primitive, in Go, takes any flag with one dash or two, and a switch with a value."""
     return [spelling for argument in arguments if (spelling := _respelt(argument)) or not argument]
 
 
@@ -75,7 +75,7 @@ def _add_shapes(add: Any) -> None:
     add("-a", "--alpha", "--opacity", dest="opacity", type=int, metavar="N", help=opacity)
     add("-rep", "--repeat", type=int, default=0, metavar="N", help="add N more shapes with each one that -n counts")
     add("--target-error", type=float, metavar="RMSE", help="stop at this error, from 0 to 255; -n is then optional")
-    add("--max-bytes", type=int, metavar="N", help="stop before the SVG outgrows this; -n is then optional")
+    add("--max-bytes", type=int, metavar="N", help="stop before an SVG output outgrows this; -n is then optional")
 
 
 def _add_canvas(add: Any) -> None:

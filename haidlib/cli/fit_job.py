@@ -27,7 +27,7 @@ from .messages import describe
 
 
 class Stage(NamedTuple):
-    """One -n. A frame is one of its steps, with the shapes that -rep adds."""
+    """One -n with its -m, -a and -rep. Each of its steps is a frame, of one shape and those that -rep adds."""
 
     steps: int
     mode: str
@@ -90,8 +90,18 @@ def _stages(options: argparse.Namespace) -> list[Stage]:
     return stages
 
 
+def _check_effects(options: argparse.Namespace, stages: list[Stage], outputs: list[Output]) -> None:
+    """Refuse a limit that would apply to no output. Flags that Primitive also ignores are only reported."""
+    if options.max_bytes is not None and not any(output.is_svg for output in outputs):
+        raise ValueError("--max-bytes limits the size of an SVG, and no output is one; add an -o that ends in .svg")
+    if options.nth_frame > 1 and not any(output.has_frames for output in outputs):
+        _say("-nth has no effect, since no .svg, .png or .jpg output has %d in its name")
+    if stages[-1][1:] != (options.mode, options.opacity, options.repeat):
+        _say("-m, -a and -rep have no effect after the last of several -n; put them before it")
+
+
 class Job:
-    """The options, all checked before any image is drawn."""
+    """One run of the command. It checks all options before any image is drawn."""
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options, self.stages = options, _stages(options)
@@ -100,7 +110,8 @@ class Job:
         check_stops(options.target_error, options.max_bytes)
         self.background = parse_colour(options.background) if options.background else None
         self.outputs = [Output(text) for text in options.output]
-        self.unlisted: list[OSError] = []  # folders without images to be had
+        _check_effects(options, self.stages, self.outputs)
+        self.unlisted: list[OSError] = []  # of folders that are empty or cannot be listed
         self.inputs = find_inputs(options.input, self.unlisted.append)
         for output in self.outputs:
             if len(self.inputs) > 1 and not output.is_named:
@@ -170,7 +181,7 @@ class Job:
                 yield output, {level: output.path(image.name, frame) for frame, level in frames.items()}
 
     def _prepare(self, image: Input, shapes: int) -> list[dict[int, Path]]:
-        """The files of each output, all fit to be written."""
+        """Return the files of each output, after checking that they can be written."""
         files = list(self._files(image, shapes))
         for output, paths in files:
             for path in paths.values():

@@ -23,7 +23,7 @@ class Input(NamedTuple):
 
 
 class Output:
-    """One -o."""
+    """One -o: a file, a pattern of files, a folder or standard output."""
 
     def __init__(self, text: str) -> None:
         if text != STREAM and (
@@ -31,8 +31,9 @@ class Output:
         ):
             text = os.path.join(text.replace("%", "%%"), f"{_NAME}.svg")
         self.text, self.is_stream, self.is_named = text, text == STREAM, _NAME in text
-        is_gif = not self.is_stream and file_type(Path(text)) == ".gif"
-        self.has_frames = not is_gif and any(field.endswith("d") for field in _FIELD.findall(text))
+        suffix = ".svg" if self.is_stream else file_type(Path(text))
+        self.is_svg = suffix == ".svg"
+        self.has_frames = suffix != ".gif" and any(field.endswith("d") for field in _FIELD.findall(text))
 
     def path(self, name: str, frame: int) -> Path:
         """The file for one frame of one image. A name that looks like a field stays as it is."""
