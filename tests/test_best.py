@@ -8,10 +8,10 @@ from PIL import Image, ImageFilter
 from haidlib import Drawing, fit
 from haidlib.cli import main
 from haidlib.datasets import Store
-from haidlib.primitive.descent import Rates, descend, new_easel
+from haidlib.primitive.descent import Rates, descend, new_workspace
 from haidlib.primitive.efforts import EFFORTS
 from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, Kind
-from haidlib.primitive.revision import loosened
+from haidlib.primitive.revision import as_trainable
 
 QUICK = EFFORTS["best"].scaled(0.2)
 
@@ -21,21 +21,21 @@ def small(photo):
     return photo[::2, ::2]
 
 
-def slopes(pixels, drawing, shapes, weights=None):
-    """Fill in the slopes of loose shapes, and return their squared error."""
-    easel = new_easel(pixels, drawing[:0].render(), weights, drawing.extent[0] / drawing.size[0])
-    descend(easel, shapes, Rates(0.0, 0.0, 0.0), np.zeros(1))
-    return np.sum(easel.residual.astype(float) ** 2 / np.maximum(easel.target[3], 1))
+def gradients(pixels, drawing, shapes, weights=None):
+    """Fill in the gradients of trainable shapes, and return their squared error."""
+    workspace = new_workspace(pixels, drawing[:0].render(), weights, drawing.extent[0] / drawing.size[0])
+    descend(workspace, shapes, Rates(0.0, 0.0, 0.0), np.zeros(1))
+    return np.sum(workspace.residual.astype(float) ** 2 / np.maximum(workspace.target[3], 1))
 
 
 @pytest.mark.parametrize("kind", Kind)
 def test_slopes_and_worths_agree_with_finite_differences(small, kind):
     small = np.asarray(Image.fromarray(small).filter(ImageFilter.GaussianBlur(3)))
     drawing, weights = fit(small, 6, kind), np.indices(small.shape[:2], np.uint8)[1] // 50 + 1
-    shapes = loosened(drawing.shapes)
-    shapes["geometry"][:, :2] += 28.3  # away from the optimum, where slopes vanish
+    shapes = as_trainable(drawing.shapes)
+    shapes["geometry"][:, :2] += 28.3  # away from the optimum, where gradients vanish
     shapes["paint"] *= 0.9
-    whole, found, measured = slopes(small, drawing, shapes, weights), shapes.copy(), np.zeros((6, 12))
+    whole, found, measured = gradients(small, drawing, shapes, weights), shapes.copy(), np.zeros((6, 12))
     numbers = 2 * POINTS[kind] if POINTS[kind] > 1 else 3 if kind == Kind.CIRCLE else 4 + (kind >= 5)
     for index in range(6):
         for number in *range(numbers), 8, 9, 10, 11:
@@ -46,11 +46,11 @@ def test_slopes_and_worths_agree_with_finite_differences(small, kind):
                 moved = shapes.copy()
                 moved["geometry"][index] += sign * step[:8]
                 moved["paint"][index] += sign * step[8:]
-                measured[index, number] += sign * slopes(small, drawing, moved, weights) / (4 * step[number])
-        without = slopes(small, drawing, np.delete(shapes, index), weights)
-        assert found["worth"][index] == pytest.approx(without - whole, rel=1e-3, abs=20)
-    assert found["slope"][:, 8:] == pytest.approx(measured[:, 8:], rel=0.01, abs=5)
-    wrong = np.linalg.norm(found["slope"][:, :8] - measured[:, :8]) / np.linalg.norm(measured[:, :8])
+                measured[index, number] += sign * gradients(small, drawing, moved, weights) / (4 * step[number])
+        without = gradients(small, drawing, np.delete(shapes, index), weights)
+        assert found["importance"][index] == pytest.approx(without - whole, rel=1e-3, abs=20)
+    assert found["gradient"][:, 8:] == pytest.approx(measured[:, 8:], rel=0.01, abs=5)
+    wrong = np.linalg.norm(found["gradient"][:, :8] - measured[:, :8]) / np.linalg.norm(measured[:, :8])
     assert wrong < (0.5 if kind == Kind.STROKE else 0.25)  # the noise of one sample to a pixel of an edge
 
 

@@ -13,7 +13,7 @@ from .score import RegionSums, best_paint
 from .spans import cut
 from .tables import Colour, Tables, new_tables, pixel_terms, refresh
 
-_OPACITIES = np.array([255, 232, 208, 184, 160, 128, 96, 64])  # that a free shape chooses from
+_OPACITIES = np.array([255, 232, 208, 184, 160, 128, 96, 64])  # the choices of a shape whose opacity is free
 
 
 class Canvas(NamedTuple):
@@ -84,7 +84,7 @@ def _quantise(kind: int, batch: Record, shift: float, grid: float, shape: Record
 
 @inlined
 def _cover_spans(mask: Mask, spans: np.ndarray, count: int) -> tuple[int, int]:
-    """`cover`, in whole pixels, for the first lane's spans."""
+    """Add the first lane's spans to the mask, in whole pixels. Return their range of rows, as `cover` does."""
     top, bottom = len(mask.start), 0
     for index in range(count):
         span = spans[index]
@@ -115,7 +115,7 @@ def _choose_paint(canvas: Canvas, rules: Rules, top: int, bottom: int, shape: Re
 
 @inlined
 def _covered_sums(canvas: Canvas, rules: Rules, opacity: float, top: int, bottom: int) -> tuple[RegionSums, float]:
-    """U and n under the mask, in every lane, and its area. Coverage scales a pixel's opacity."""
+    """Return the sums U and n of `score` under the mask, and its area. Coverage scales a pixel's opacity."""
     red = green = blue = pixels = area = fill(0)
     for y in range(top, bottom):
         before = fill(0)

@@ -18,7 +18,7 @@ class Revision(NamedTuple):
     """How much the shapes of a level are improved together. By default they are not."""
 
     rounds: int = 0  # in which they are added
-    trades: int = 0  # of the weakest for new ones
+    swaps: int = 0  # of the least important shapes for new ones
     steps: int = 0  # down the gradient, after each change
     last_steps: int = 0
 
@@ -34,15 +34,15 @@ class Effort(NamedTuple):
     alone: tuple[float, ...]  # and on its own
     late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
     late_mixed: tuple[float, ...]  # takes the place of `mixed` there
-    doubt: tuple[float, float]  # a kind is tried if this share of its last gain would win: at first, and late
+    discount: tuple[float, float]  # a kind is tried if this share of its last gain would win: early, and late
     revision: Revision = Revision()
 
     def scaled(self, factor: float) -> "Effort":
-        """The same effort with `factor` times the candidates and the revision."""
+        """Return this effort with `factor` times as many candidates and as much revision."""
         names = "mixed", "alone", "late_mixed"
         shares: dict[str, Any] = {name: tuple(float(share * factor) for share in getattr(self, name)) for name in names}
-        rounds, trades, _, last_steps = (math.ceil(count * factor) for count in self.revision)
-        return self._replace(**shares, revision=Revision(rounds, trades, self.revision.steps, last_steps))
+        rounds, swaps, _, last_steps = (math.ceil(count * factor) for count in self.revision)
+        return self._replace(**shares, revision=Revision(rounds, swaps, self.revision.steps, last_steps))
 
 
 # The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.
@@ -56,7 +56,7 @@ EFFORTS = {
         alone=(1.0, 2.0, 2.0, 1.5, 2.0, 6.0, 1.5, 2.0),
         late=1.5,
         late_mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
-        doubt=(0.85, 0.85),
+        discount=(0.85, 0.85),
     ),
     "primitive": Effort(
         primitive=True,
@@ -67,7 +67,7 @@ EFFORTS = {
         alone=(1.15, 1.0, 1.2, 1.0, 1.2, 2.5, 1.2, 1.3),
         late=1.0,
         late_mixed=(1.0, 0.11, 0.3, 0.2, 0.35, 2.2, 0.5, 0.7),  # Primitive seldom finds rectangles of one pixel
-        doubt=(0.4, 0.8),
+        discount=(0.4, 0.8),
     ),
 }
 EFFORTS["best"] = EFFORTS["fast"].scaled(8)._replace(revision=Revision(20, 20, 13, 120))

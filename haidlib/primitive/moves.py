@@ -7,7 +7,6 @@ pixels, which decide what kinds and sizes of shape it ends up with.
 import numpy as np
 
 from .batch import get, point, put
-from .dice import factor, normal, uniform
 from .jit import inlined, kernel
 from .kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, STROKE_WIDTH, Kind, X, Y
 from .lanes import (
@@ -23,6 +22,7 @@ from .lanes import (
     store,
     where,
 )
+from .rng import log_normal, normal, uniform
 from .rules import Rules
 from .spans import direction
 
@@ -43,40 +43,40 @@ _FREE, _ONE_END = 0.1, 0.1  # chances that a corner moves freely, and that each 
 
 
 @inlined
-def hot_spots(errors: np.ndarray, rules: Rules, dice: Record) -> tuple[Lanes, Lanes]:
-    """In each lane, the worst of a few random pixels."""
+def high_error_pixels(errors: np.ndarray, rules: Rules, rng: Record) -> tuple[Lanes, Lanes]:
+    """Sample four pixels in each lane, and return x and y of the one with the largest error."""
     x, y, worst = fill(0), fill(0), fill(-1)
     for _ in range(4):
-        u, v = uniform(dice) * rules.width, uniform(dice) * rules.height
-        store(floor(v) * errors.shape[1] + floor(u), dice.spots)
-        error = deinterleave(gather4(errors, dice.spots))[0]
+        u, v = uniform(rng) * rules.width, uniform(rng) * rules.height
+        store(floor(v) * errors.shape[1] + floor(u), rng.indices)
+        error = deinterleave(gather4(errors, rng.indices))[0]
         x, y, worst = where(error > worst, u, x), where(error > worst, v, y), maximum(error, worst)
     return x, y
 
 
 @kernel
-def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Rules, dice: Record) -> None:
+def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Rules, rng: Record) -> None:
     """Fill a batch with random candidates at x, y."""
     for index in range(8):
         put(batch, index, fill(0))
-    angle = 180 * uniform(dice) if kind == Kind.TRIANGLE or kind >= Kind.ROTATED_RECTANGLE else fill(0)
+    angle = 180 * uniform(rng) if kind == Kind.TRIANGLE or kind >= Kind.ROTATED_RECTANGLE else fill(0)
     if rules.primitive:
         half = 0.5 if kind == Kind.RECTANGLE or kind == Kind.ROTATED_RECTANGLE else 1.0
-        rx = half * (_LEAST[kind] + _RANGE * uniform(dice))
-        ry = half * (_LEAST[kind] + _RANGE * uniform(dice))
+        rx = half * (_LEAST[kind] + _RANGE * uniform(rng))
+        ry = half * (_LEAST[kind] + _RANGE * uniform(rng))
     else:  # they start smaller than recent winners, and grow as they climb
-        reach, stretch = 0.2 * size * factor(dice, 0.45), factor(dice, 0.6)
+        reach, stretch = 0.2 * size * log_normal(rng, 0.45), log_normal(rng, 0.6)
         rx, ry = reach * stretch, reach / stretch
     if POINTS[kind] == 1:
         for index, values in enumerate((x, y, rx, rx if kind == Kind.CIRCLE else ry, angle)):
             put(batch, index, values)
         return
-    (cos, sin), scatter = direction(angle), _SCATTER[kind] * factor(dice, 0.4)
+    (cos, sin), scatter = direction(angle), _SCATTER[kind] * log_normal(rng, 0.4)
     for index in range(POINTS[kind]):
-        u = rx * (_FIGURES[kind, index, 0] + 0.2 * normal(dice))
-        v = ry * (_FIGURES[kind, index, 1] + 0.2 * normal(dice))
+        u = rx * (_FIGURES[kind, index, 0] + 0.2 * normal(rng))
+        v = ry * (_FIGURES[kind, index, 1] + 0.2 * normal(rng))
         if rules.primitive:
-            u, v = scatter * normal(dice), scatter * normal(dice)
+            u, v = scatter * normal(rng), scatter * normal(rng)
         put(batch, 2 * index, x + u * cos - v * sin)
         put(batch, 2 * index + 1, y + u * sin + v * cos)
     if kind == Kind.STROKE:
@@ -84,32 +84,32 @@ def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Ru
 
 
 @inlined
-def move(kind: int, batch: Record, moved: Record, step: float, rules: Rules, dice: Record) -> None:
+def move(kind: int, batch: Record, moved: Record, step: float, rules: Rules, rng: Record) -> None:
     """Write a neighbour of each candidate to `moved`, about `step` of its size away."""
     for index in range(8):
         put(moved, index, get(batch, index))
-    stride = step * factor(dice, 0.3)
+    stride = step * log_normal(rng, 0.3)
     # Beyond the size of its proposals, Primitive grows an ellipse by one radius and a rectangle from one corner.
     stretches = max(rules.width, rules.height) > _RANGE and (kind == Kind.RECTANGLE or kind == Kind.ELLIPSE)
     if rules.primitive and not stretches:
-        _jump(kind, batch, moved, stride, dice)
+        _jump(kind, batch, moved, stride, rng)
     elif POINTS[kind] > 1:
-        _move_edge(kind, batch, moved, stride, dice)
+        _move_edge(kind, batch, moved, stride, rng)
     else:
-        _move_axis(kind, batch, moved, stride, dice)
+        _move_axis(kind, batch, moved, stride, rng)
 
 
 @inlined
-def _move_edge(kind: int, batch: Record, moved: Record, stride: Lanes, dice: Record) -> None:
+def _move_edge(kind: int, batch: Record, moved: Record, stride: Lanes, rng: Record) -> None:
     """Slide the ends of one edge along their other edges, which may already lie on contours."""
-    points, style = POINTS[kind], uniform(dice)
+    points, style = POINTS[kind], uniform(rng)
     free = 1.0 if kind == Kind.STROKE else _FREE
-    leader = floor(uniform(dice) * points)
+    leader = floor(uniform(rng) * points)
     follower = where(leader < points - 1.5, leader + 1, 0)
-    a, b = stride * normal(dice), stride * normal(dice)
+    a, b = stride * normal(rng), stride * normal(rng)
     back, forth = where(style > 1 - _ONE_END, 0, a), where(style < free + _ONE_END, 0, b)
     across = where(style < free, 0.5 * b, 0)
-    jitter_x, jitter_y = _JITTER * normal(dice), _JITTER * normal(dice)
+    jitter_x, jitter_y = _JITTER * normal(rng), _JITTER * normal(rng)
     (x0, y0), (x, y) = point(batch, points - 1), point(batch, 0)
     for index in range(points):
         x1, y1 = point(batch, index + 1 if index + 1 < points else 0)
@@ -122,13 +122,13 @@ def _move_edge(kind: int, batch: Record, moved: Record, stride: Lanes, dice: Rec
 
 
 @inlined
-def _move_axis(kind: int, batch: Record, moved: Record, stride: Lanes, dice: Record) -> None:
+def _move_axis(kind: int, batch: Record, moved: Record, stride: Lanes, rng: Record) -> None:
     """Move one end of an axis, and leave the other. Sideways, that turns or shifts the shape."""
     (x, y), rx, ry = point(batch, 0), get(batch, RADIUS_X), get(batch, RADIUS_Y)
-    along_x, end = uniform(dice) < 0.5, where(uniform(dice) < 0.5, -1, 1)
+    along_x, end = uniform(rng) < 0.5, where(uniform(rng) < 0.5, -1, 1)
     radius = where(along_x, rx, ry)
-    grow = normal(dice) * (stride * radius + _JITTER / 2)
-    aside = where(uniform(dice) < 0.55, normal(dice) * (0.8 * stride * minimum(rx, ry) + _JITTER / 2), 0)
+    grow = normal(rng) * (stride * radius + _JITTER / 2)
+    aside = where(uniform(rng) < 0.55, normal(rng) * (0.8 * stride * minimum(rx, ry) + _JITTER / 2), 0)
     if kind >= Kind.ROTATED_RECTANGLE:
         put(moved, ANGLE, get(batch, ANGLE) + where(along_x, aside, 0 - aside) / radius * end * (180 / np.pi))
     cos, sin = direction(get(batch, ANGLE))
@@ -140,12 +140,12 @@ def _move_axis(kind: int, batch: Record, moved: Record, stride: Lanes, dice: Rec
 
 
 @inlined
-def _jump(kind: int, batch: Record, moved: Record, stride: Lanes, dice: Record) -> None:
+def _jump(kind: int, batch: Record, moved: Record, stride: Lanes, rng: Record) -> None:
     """Move one corner, or the centre, the radii or the angle, by a distance that ignores the shape's size."""
     rotates = kind == Kind.ROTATED_RECTANGLE or kind == Kind.ROTATED_ELLIPSE
     pairs = POINTS[kind] if POINTS[kind] > 1 else 2 + rotates
-    pair = floor(uniform(dice) * pairs)
-    dx, dy = _JUMP * stride * normal(dice), _JUMP * stride * normal(dice)
+    pair = floor(uniform(rng) * pairs)
+    dx, dy = _JUMP * stride * normal(rng), _JUMP * stride * normal(rng)
     for index in range(pairs):
         (x, y), chosen = point(batch, index), absolute(pair - index) < 0.5
         put(moved, 2 * index, where(chosen, x + dx, x))

@@ -36,7 +36,7 @@ def trace(shape: Record, scale: float, points: np.ndarray) -> int:
 
 @inlined
 def _segments(bulge: float, fewest: int, most: int) -> int:
-    """Chords enough for a curve that strays bulge / n^2 from n of them."""
+    """Return how many chords keep within the tolerance, if n chords have an error of bulge / n^2."""
     count = fewest
     while count < most and bulge > TOLERANCE * count * count:
         count *= 2
@@ -57,7 +57,7 @@ def _stretch(unit: np.ndarray, count: int, g: np.ndarray, points: np.ndarray) ->
 
 @kernel
 def _stroke(g: np.ndarray, scale: float, points: np.ndarray) -> int:
-    """Out along one side of the curve, and back along the other."""
+    """Trace a stroke's outline: out along one side of the curve, and back along the other."""
     lead_x, lead_y = float(g[2] - g[0]), float(g[3] - g[1])
     bend_x, bend_y = g[4] - g[2] - lead_x, g[5] - g[3] - lead_y
     count = _segments(math.sqrt(bend_x**2 + bend_y**2) * scale / 4, 2, MAX_SEGMENTS // 4)

@@ -43,7 +43,7 @@ def constrain(kind: int, batch: Record, rules: Rules) -> Lanes:
         a, b, c = _side(batch, 1, 2), _side(batch, 0, 2), _side(batch, 0, 1)
         if kind == Kind.STROKE:  # no hairpins
             return (b > a) & (b > c)
-        return _blunt(a, b, c) & _blunt(b, c, a) & _blunt(c, a, b)
+        return _wide_enough(a, b, c) & _wide_enough(b, c, a) & _wide_enough(c, a, b)
     return fill(1) > 0
 
 
@@ -100,7 +100,7 @@ def _side(batch: Record, start: int, end: int) -> Lanes:
 
 
 @inlined
-def _blunt(opposite: Lanes, left: Lanes, right: Lanes) -> Lanes:
+def _wide_enough(opposite: Lanes, left: Lanes, right: Lanes) -> Lanes:
     """Whether a corner exceeds 15 degrees, by the law of cosines on squared sides."""
     product = left + right - opposite
     return product * absolute(product) < 4 * _SHARPEST * left * right

@@ -17,7 +17,7 @@ from .tables import TALLEST_BAND, Colour, Tables, dot
 
 
 class RegionSums(NamedTuple):
-    """U, Q and n."""
+    """The sums U and Q over a region, and its number of pixels n."""
 
     residual: Colour
     offset: Lanes

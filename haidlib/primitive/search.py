@@ -6,12 +6,12 @@ import numpy as np
 
 from .batch import BATCH, NEVER, best_lane, copy_lane, keep_better, only
 from .canvas import Canvas, place, refresh_all
-from .dice import DICE
 from .efforts import Budget, Effort
 from .jit import entry, inlined, int64, kernel
 from .kinds import Kind
 from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
-from .moves import hot_spots, move, propose
+from .moves import high_error_pixels, move, propose
+from .rng import RNG
 from .rules import Rules, constrain
 from .score import best_paint, error_change, region_sums
 from .spans import SPAN, SPANS_PER_CUT, cut
@@ -20,18 +20,18 @@ from .tables import Tables
 _STEP, _LAST_STEP = 0.3, 0.05  # of a move, as a share of the candidate's size
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
-_MEMORY = 0.35  # of the latest winner in the size of proposals
-_HOPE = 1.01  # with each shape, a kind that was passed over looks this much better
+_MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
+_OPTIMISM = 1.01  # with each shape, a kind that was passed over looks this much better
 
 _KINDS = max(Kind) + 1
 _STATE = np.dtype(
     [
         ("trial", BATCH),
         ("fresh", BATCH),
-        ("pools", BATCH, _KINDS),  # by kind: the runners-up so far
-        ("dice", DICE),
-        ("promise", "f8", _KINDS),  # by kind: its best change when last tried
-        ("shares", "f8", _KINDS),  # by kind: of the budget
+        ("pools", BATCH, _KINDS),  # by kind: the best candidates that are not yet placed
+        ("rng", RNG),
+        ("expected_change", "f8", _KINDS),  # by kind: its best change when last tried
+        ("shares", "f8", _KINDS),  # by kind: its share of the budget
         ("size", "f8"),  # of recent winners, in pixels
         ("placed", "i8"),
     ]
@@ -39,7 +39,7 @@ _STATE = np.dtype(
 
 
 class Scorer(NamedTuple):
-    """What it takes to score a batch."""
+    """The tables, the buffer of spans and the rules that scoring a batch needs."""
 
     tables: Tables
     spans: np.ndarray
@@ -47,15 +47,15 @@ class Scorer(NamedTuple):
 
 
 def new_scorer(tables: Tables, rules: Rules, effort: Effort) -> Scorer:
-    """A scorer with room for the effort's spans, and for one in each row."""
+    """Return a scorer whose buffer holds the effort's spans, and at least one span for each row."""
     count = max(SPANS_PER_CUT * (max(effort.cuts) + 1), rules.height + 1)
     return Scorer(tables, aligned_zeros((count,), SPAN), rules)
 
 
 def new_state(rules: Rules, shares: tuple[float, ...], seed: int, placed: int) -> np.ndarray:
-    """What the search carries from one shape to the next."""
+    """Return the state that the search carries from one shape to the next."""
     state = aligned_zeros((1,), _STATE)
-    state["dice"]["state"], state["promise"], state["placed"] = seed, -np.inf, placed
+    state["rng"]["state"], state["expected_change"], state["placed"] = seed, -np.inf, placed
     state["shares"] = (0, *shares) + (1,) * (_KINDS - 1 - len(shares))  # a kind that the effort does not list
     state["size"] = np.sqrt(rules.width * rules.height / (4 + placed))
     return state
@@ -106,21 +106,21 @@ def _budget(kind: int, effort: Effort, state: Record) -> Budget:
 
 @inlined
 def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) -> int:
-    """Try kinds in the order of their promise, until none of the rest is likely to win."""
+    """Try kinds in the order of their expected gain, until none of the rest is likely to win."""
     winner, best, tried = kinds[0], np.inf, 0
     for _ in kinds:
         kind = -1
         for other in kinds:
-            if not tried >> other & 1 and (kind < 0 or state.promise[other] < state.promise[kind]):
+            if not tried >> other & 1 and (kind < 0 or state.expected_change[other] < state.expected_change[kind]):
                 kind = other
-        if effort.doubt[int(state.placed >= _LATE)] * state.promise[kind] >= best:
+        if effort.discount[int(state.placed >= _LATE)] * state.expected_change[kind] >= best:
             break
         tried |= 1 << kind
-        state.promise[kind] = _explore(kind, scorer, effort, state)
-        if state.promise[kind] < best:
-            winner, best = kind, state.promise[kind]
+        state.expected_change[kind] = _explore(kind, scorer, effort, state)
+        if state.expected_change[kind] < best:
+            winner, best = kind, state.expected_change[kind]
     for kind in kinds:
-        state.promise[kind] *= _HOPE
+        state.expected_change[kind] *= _OPTIMISM
     return winner
 
 
@@ -133,8 +133,8 @@ def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
     for _ in range(round(budget.rounds)):
         store(fill(2 * NEVER), fresh.change)
         for _ in range(max(round(budget.proposals), 1)):
-            x, y = hot_spots(scorer.tables.errors, scorer.rules, state.dice)
-            propose(kind, trial, x, y, state.size, scorer.rules, state.dice)
+            x, y = high_error_pixels(scorer.tables.errors, scorer.rules, state.rng)
+            propose(kind, trial, x, y, state.size, scorer.rules, state.rng)
             score(kind, trial, scorer, rough)
             keep_better(fresh, trial)
         _climb(kind, fresh, scorer, rough, round(budget.fresh_steps), _STEP, state)
@@ -164,7 +164,7 @@ def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
 @kernel
 def _climb(kind: int, batch: Record, scorer: Scorer, cuts: int, steps: int, step: float, state: Record) -> None:
     for _ in range(steps):
-        move(kind, batch, state.trial, step, scorer.rules, state.dice)
+        move(kind, batch, state.trial, step, scorer.rules, state.rng)
         score(kind, state.trial, scorer, cuts)
         keep_better(batch, state.trial)
 

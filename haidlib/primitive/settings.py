@@ -1,4 +1,4 @@
-"""What decides a drawing, besides its image."""
+"""The settings that determine a drawing, besides its image."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Settings:
 
     @property
     def search(self) -> Effort:
-        """The effort itself, in place of its name."""
+        """The `Effort` that `effort` names."""
         return _effort(self.effort)
 
     @property
@@ -57,7 +57,7 @@ def _effort(effort: str | Effort) -> Effort:
 
 
 def parse_levels(shapes: int | Iterable[int]) -> list[int]:
-    """Numbers of shapes, sorted."""
+    """Return one or several numbers of shapes as a sorted list without repeats."""
     many = list(shapes) if isinstance(shapes, Iterable) and not isinstance(shapes, str) else [shapes]
     if not many:
         raise ValueError("name at least one number of shapes")

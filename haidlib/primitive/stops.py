@@ -16,7 +16,7 @@ _MEASURED_SIZE = 1024
 
 
 def errors(drawing: Drawing, image: Image.Image, levels: Sequence[int]) -> Iterator[float]:
-    """RMSE at rising levels, from 0 to 255: at the image's own size, or reduced to 1,024 pixels if it is larger."""
+    """Yield the RMSE, from 0 to 255, at rising levels. An image above 1,024 pixels is reduced to that first."""
     target = _measured(image)
     values = np.asarray(target, np.float32)
     for pixels in replace(drawing, size=target.size).frames(levels):
@@ -28,7 +28,7 @@ def _measured(image: Image.Image) -> Image.Image:
 
 
 class Stop:
-    """It picks the shortest drawing that meets the error, the longest within the bytes, or else the last."""
+    """The stopping criteria. They pick the shortest drawing within the error, the longest within the bytes, or all."""
 
     def __init__(self, image: Image.Image, target_error: float | None, max_bytes: int | None) -> None:
         self.target = _measured(image) if target_error is not None else image
@@ -36,7 +36,7 @@ class Stop:
         self.is_set = target_error is not None or max_bytes is not None
 
     def among_prefixes(self, growing: Iterable[Drawing], kept: int) -> Drawing:
-        """`growing` gives ever longer drawings, all of which begin with the same `kept` shapes."""
+        """Pick a prefix of the ever longer drawings in `growing`. The first `kept` shapes always stay."""
         for drawing in growing:
             if self._ends(drawing):
                 break
@@ -45,7 +45,7 @@ class Stop:
         return self._between(drawing[:kept], lambda count: drawing[: kept + count], 0, len(drawing) - kept)
 
     def among_drawings(self, draw: Callable[[int], Drawing], most: int) -> Drawing:
-        """For drawings whose prefixes do not stand alone. `draw` adds so many shapes, from the start each time."""
+        """Search over the count, where a prefix is no drawing of its own. `draw(count)` starts afresh each time."""
         draw, fewer, count = cache(draw), 0, min(most, 16) if self.is_set else most
         while not self._ends(draw(count)):
             if count == most:
@@ -68,7 +68,7 @@ class Stop:
         return self.target_error is not None and next(errors(drawing, self.target, [len(drawing)])) <= self.target_error
 
     def _trimmed(self, drawing: Drawing, kept: int) -> Drawing:
-        """With a stop, invisible shapes at the end are left off."""
+        """Drop invisible shapes from the end, if there is a stopping criterion."""
         if not self.is_set:
             return drawing
         return drawing[: np.flatnonzero(drawing.shapes["opacity"]).max(initial=kept - 1) + 1]

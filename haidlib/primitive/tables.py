@@ -13,15 +13,15 @@ Colour = tuple[Lanes, Lanes, Lanes]
 
 
 class Tables(NamedTuple):
-    """What the search knows of the canvas."""
+    """The running sums and the errors from which the search scores candidates."""
 
     sums: np.ndarray  # of (u, q) left of each pixel: by row, then as means over 2, 4, ... rows
-    weights: np.ndarray  # the like sums of a weight mask; empty without one
+    weights: np.ndarray  # the same sums of a weight mask; empty without one
     errors: np.ndarray  # squared, by pixel
 
 
 def new_tables(height: int, stride: int) -> Tables:
-    """Room for the tables of a canvas without a weight mask."""
+    """Allocate the tables of a canvas without a weight mask."""
     rows = -(-height // TALLEST_BAND) * TALLEST_BAND
     sums = aligned_zeros((2 * rows, stride, 4), np.float32)
     return Tables(sums, sums[:0], aligned_zeros((height, stride), np.float32))
@@ -71,7 +71,7 @@ def refresh(
 
 @inlined
 def _average_bands(sums: np.ndarray, rows: int, box: tuple[int, int, int, int]) -> None:
-    """A span that stands for a band reads its mean, or the search would chase the texture of single rows."""
+    """Average the sums over bands of rows. Without that, the search would fit the texture of single rows."""
     (left, top, right, bottom), stride = box, sums.shape[1]
     halves, band = 0, 2
     while band <= TALLEST_BAND:

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...primitive.descent import MOST_OPAQUE, Rates, descend, new_easel
+from ...primitive.descent import MOST_OPAQUE, Rates, descend, new_workspace
 from ...primitive.drawing import Drawing, scaled
 from ...primitive.kinds import SHAPE, Kind
-from ...primitive.revision import loosened
+from ...primitive.revision import as_trainable
 
 # The bits of the head: width and height; the background; `Precision`; the corners' range in x and in y; the count.
 _HEAD = [14, 14, 5, 5, 5, 4, 4, 4, 5, 5, 5, 5, 13]
@@ -94,13 +94,18 @@ def unpack(file: bytes) -> Drawing:
 def _settled(frame: _Frame, places: np.ndarray, image: np.ndarray) -> np.ndarray:
     """Round the numbers a few at a time, the nearest first. Gradient steps on the rest make up for them."""
     start, is_fixed = frame.drawing(places), np.zeros(places.shape, bool)
-    easel, loose = new_easel(image, start[:0].render(), None, _UNITS / max(start.size)), loosened(start.shapes)
+    workspace, trainable = (
+        new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)),
+        as_trainable(start.shapes),
+    )
     rates = Rates(0.002 * max(start.size), 2.0, 0.01)
     for step in range(1, _STEPS + 1):
         values = frame.values(places)
-        loose["geometry"][:, :6], loose["paint"] = values[:, :6], values[:, 6:] * [1, 1, 1, MOST_OPAQUE / 255]
-        descend(easel, loose, rates, np.ones(1))
-        moved = frame.places(np.column_stack([loose["geometry"][:, :6], loose["paint"] / [1, 1, 1, MOST_OPAQUE / 255]]))
+        trainable["geometry"][:, :6], trainable["paint"] = values[:, :6], values[:, 6:] * [1, 1, 1, MOST_OPAQUE / 255]
+        descend(workspace, trainable, rates, np.ones(1))
+        moved = frame.places(
+            np.column_stack([trainable["geometry"][:, :6], trainable["paint"] / [1, 1, 1, MOST_OPAQUE / 255]])
+        )
         places = np.where(is_fixed, places, moved)
         nearest = np.where(is_fixed, -1, np.abs(places - np.rint(places))).argsort(axis=None, kind="stable")
         is_fixed.flat[nearest[: places.size * step // _STEPS]] = True
