@@ -7,6 +7,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,9 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browser import chromium
 from svg_cases import CASES
 
+_EMPTY = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>'
+_GOOD = 35  # dB
+_SAMPLE = 400  # icons of each set
 _SHEET = 10  # icons along each side of a screenshot
 
 
@@ -63,7 +67,7 @@ def converted(reader: Callable[[str], str], text: str) -> str:
     try:
         return reader(text)
     except Exception:
-        return '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>'
+        return _EMPTY
 
 
 def pictures(page: object, texts: list[str]) -> Iterator[np.ndarray]:
@@ -83,7 +87,7 @@ def by_cairo(text: str) -> np.ndarray:
 
 def good(originals: Iterable[np.ndarray], others: Iterable[np.ndarray]) -> np.ndarray:
     """Which pictures reach a PSNR of 35 dB."""
-    return np.array(list(map(rmse, originals, others))) <= 255 / 10 ** (35 / 20)
+    return psnrs(originals, others) >= _GOOD
 
 
 def fidelity(icons: list[str]) -> list[dict]:
@@ -98,6 +102,32 @@ def fidelity(icons: list[str]) -> list[dict]:
             row = {"reader": name, "icons in CairoSVG (%)": 100 * good(in_cairo, map(by_cairo, back)).mean()}
             row |= {"icons in Chromium (%)": 100 * own.mean(), "awkward files": f"{awkward.sum()} of {len(awkward)}"}
             rows.append(row)
+    return rows
+
+
+def psnrs(originals: Iterable[np.ndarray], others: Iterable[np.ndarray]) -> np.ndarray:
+    """Return the PSNR of each pair of pictures in dB. Identical pictures count as 100."""
+    return 20 * np.log10(255 / np.maximum(list(map(rmse, originals, others)), 255e-5))
+
+
+def coverage(folders: list[Path]) -> list[dict]:
+    """Return how many files of each folder are read, and the PSNR of those with gradients and of a sample of all."""
+    rows = []
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 256 * _SHEET, "height": 256 * _SHEET})
+        renderers = {"Chromium": partial(pictures, page), "CairoSVG": partial(map, by_cairo)}
+        for folder in folders:
+            texts = [path.read_text("utf-8") for path in sorted(folder.rglob("*.svg"))]
+            read = [(text, back) for text in texts if (back := converted(through_tensors, text)) != _EMPTY]
+            sample = [read[index] for index in np.random.default_rng(0).permutation(len(read))[:_SAMPLE]]
+            parts = {"sample": sample, "gradients": [pair for pair in read if "Gradient" in pair[1]]}
+            for part, pairs in (item for item in parts.items() if item[1]):
+                row = {"set": folder.name, "files": len(texts), "read": len(read), "compared": f"{part}, {len(pairs)}"}
+                for name, render in renderers.items():
+                    values = psnrs(*(render(list(side)) for side in zip(*pairs, strict=True)))
+                    row[f"{name}, median dB"] = round(np.median(values), 1)
+                    row[f"{name}, over 35 dB (%)"] = round(100 * np.mean(values >= _GOOD), 1)
+                rows.append(row)
     return rows
 
 
@@ -150,8 +180,10 @@ def main() -> None:
     """Write results/vector_*.csv."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", help="sets of icons")
-    parser.add_argument("--only", choices=["fidelity", "distances", "speeds"], nargs="+")
+    parser.add_argument("--only", choices=["fidelity", "distances", "speeds", "coverage"], nargs="+")
     options = parser.parse_args()
+    if "coverage" in (options.only or []):
+        report("vector_coverage", coverage(options.folders))
     files = [path for folder in options.folders for path in sorted(folder.rglob("*.svg"))]
     icons = [
         files[index].read_text("utf-8") for index in sorted(np.random.default_rng(0).permutation(len(files))[:2000])

@@ -109,6 +109,16 @@ _BODIES = {
         '<path d="M20 40H60l.1.05" stroke="black" stroke-width="40" fill="none"/>',
         '<path d="M20 40L60 40L60.1 40.05" stroke="black" stroke-width="40" fill="none"/>',
     ),
+    "a fill that is clipped to an outline": (
+        '<clipPath id="c"><path d="M5 5H45V45H5ZM10 10H30V30H10Z" clip-rule="evenodd"/></clipPath>'
+        f'<g clip-path="url(#c)" transform="scale(2)">{square(0, 0, 50)}</g>',
+        square(10, 10, 80) + square(20, 20, 40, 'fill="white"'),
+    ),
+    "a fill that is clipped to itself": (
+        '<clipPath id="c"><use href="#a"/></clipPath>'
+        '<g clip-path="url(#c)"><path id="a" d="M10 10V90H90V10ZM20 20H60V60H20Z"/></g>',
+        square(10, 10, 80) + square(20, 20, 40, 'fill="white"'),
+    ),
     "a hundred paths": ("".join(square(n % 10 * 10, n // 10 * 10, 10) for n in range(100)), square(0, 0, 100)),
 }
 CASES = {name: (svg(awkward), svg(plain)) for name, (awkward, plain) in _BODIES.items()} | {
@@ -118,9 +128,76 @@ CASES = {name: (svg(awkward), svg(plain)) for name, (awkward, plain) in _BODIES.
         svg(square(20, -10, 40), 'width="50" height="50" viewBox="0 0 100 40"'),
         svg(SQUARE),
     ),
+    "rems of the root": (
+        svg(
+            '<g font-size="50"><rect x="1rem" y="2REM" width="4rem" height="4rem" '
+            'style="transform:translate(1rem)"/></g>',
+            'viewBox="0 0 100 100" style="font-size:.625rem"',
+        ),
+        svg(SQUARE),
+    ),
+    "a size in the root's ems": (svg(square(10, 10, 20), 'width="5em" height="5rem" font-size="10"'), svg(SQUARE)),
+    "the font shorthand": (
+        svg('<rect x="1em" y="1em" width="2em" height="2em" font-size="5" style="font:bold 20px/2 serif"/>'),
+        svg(SQUARE),
+    ),
     "Iconify's full turn": (svg(SQUARE, 'viewBox="0 0 100 100" style="transform:rotate(360deg)"'), svg(SQUARE)),
     "entities": (
         '<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY ink "black">]>' + svg(square(20, 20, 40, 'fill="&ink;"')),
         svg(SQUARE),
     ),
+}
+
+STOPS = '<stop stop-color="red"/><stop offset="1" stop-color="blue"/>'
+FILLED = square(20, 20, 40, 'fill="url(#g)"')
+BLOB = 'd="M10 60C0 -20 120 0 80 70S20 90 10 60Z"'
+
+
+def linear(attributes="", stops=STOPS, name="g"):
+    return f'<linearGradient id="{name}" {attributes}>{stops}</linearGradient>'
+
+
+def radial(attributes="", stops=STOPS, name="g"):
+    return f'<radialGradient id="{name}" {attributes}>{stops}</radialGradient>'
+
+
+_GRADIENTS = {
+    "the box of a curve": linear('y2="1"') + f'<path {BLOB} fill="url(#g)" transform="rotate(15 50 50)"/>',
+    "two boxes": linear() + f'<g fill="url(#g)">{SQUARE}{square(65, 5, 30)}</g>',
+    "user space": linear('gradientUnits="userSpaceOnUse" x1="25%" x2="3em" y2="20%"') + FILLED,
+    "a gradient's transform": radial('gradientTransform="rotate(30)scale(1 .5)"') + f'<path {BLOB} fill="url(#g)"/>',
+    "a transform from CSS": linear('style="transform:rotate(90deg)"') + FILLED,
+    "a focus": radial('cx=".6" fx=".3" fr="10%"') + FILLED,
+    "reflected": linear('x2=".3" spreadMethod="reflect"') + FILLED,
+    "repeated": radial('r=".22" spreadMethod="repeat"') + FILLED,
+    "inherited": linear('xlink:href="#h" x2="40"', "")
+    + radial('href="#i" gradientUnits="userSpaceOnUse"', "", "h")
+    + linear('x1="30" x2="90" spreadMethod="reflect"', name="i")
+    + FILLED,
+    "an inherited centre": radial('href="#h" cy=".3"', "") + radial('cx=".2"', name="h") + FILLED,
+    "a circle of templates": linear('href="#h"', "") + linear('href="#g"', name="h") + FILLED,
+    "translucent stops": linear("", '<stop stop-color="#f008" stop-opacity=".5"/><stop offset="1"/>')
+    + square(20, 20, 40, 'fill="url(#g)" fill-opacity=".8" opacity=".9"'),
+    "stops out of order": linear("", '<stop offset="-1"/><stop offset="50%" stop-color="red"/>' + STOPS) + FILLED,
+    "stops with CSS": "<style>.a{stop-color:var(--a)} stop+stop{stop-color:currentColor}</style>"
+    + '<defs color="green" style="--a:orange">'
+    + linear("", '<stop class="a" stop-color="red"/><stop offset="1" style="stop-opacity:.7"/>')
+    + f'</defs><g color="red">{FILLED}</g>',
+    "stops that inherit": linear('stop-color="red"', '<stop/><stop offset="1" stop-color="inherit"/>') + FILLED,
+    "a stretched stroke": linear()
+    + radial(name="h")
+    + f'<path {BLOB} fill="url(#h)" stroke="url(#g)" stroke-width="12" transform="matrix(.9 .2 0 .5 5 9)"/>',
+    "a stroke first": linear()
+    + square(20, 20, 40, 'fill="url(#g)" stroke="url(#g)" stroke-width="9" paint-order="stroke"'),
+    "in a symbol": linear('gradientUnits="userSpaceOnUse" x2="4"')
+    + f'<symbol id="a" viewBox="0 0 4 4">{square(1, 1, 2)}</symbol><use href="#a" x="9" width="60" fill="url(#g)"/>',
+    "one stop": linear("", '<stop stop-color="red" stop-opacity=".5"/>') + FILLED,
+    "no stops": linear("", "") + square(20, 20, 40, 'fill="url(#g) red" stroke="black"'),
+    "no length": linear('x2="0"') + FILLED,
+    "no radius": radial('r="0"') + FILLED,
+    "a box without area": linear() + '<path d="M9 50H90" stroke="url(#g) green" stroke-width="9"/>',
+    "a missing gradient": square(20, 20, 40, 'fill="url(#g) green" stroke="url(#g)" stroke-width="9"'),
+}
+GRADIENTS = {name: svg(body) for name, body in _GRADIENTS.items()} | {
+    "a moved canvas": svg(radial() + FILLED, 'width="30" height="30" viewBox="10 15 70 70"')
 }

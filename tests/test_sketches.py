@@ -1,6 +1,7 @@
 """Pen strokes, on cases worked by hand."""
 
 import json
+import struct
 
 import numpy as np
 import pytest
@@ -46,6 +47,16 @@ def test_a_bad_line_is_named(tmp_path, line):
     (tmp_path / "a.ndjson").write_text(f"{json.dumps(RAW)}\n{line}\n")
     with pytest.raises(ValueError, match=r"a\.ndjson, line 2"):
         list(vector.read_quickdraw(tmp_path / "a.ndjson"))
+
+
+def test_the_data_sets_other_formats_are_named(tmp_path):
+    (tmp_path / "a.bin").write_bytes(struct.pack("<Q2sbIHH4B", 2**52 + 200, b"US", 1, 0, 1, 2, 0, 255, 0, 9))
+    np.savez(tmp_path / "a.npz", train=np.zeros((2, 3)))
+    np.save(tmp_path / "a.npy", np.zeros((2, 784), np.uint8))
+    (tmp_path / "a.ndjson").write_bytes((tmp_path / "a.bin").read_bytes())
+    for suffix, cause in {"bin": "binary", "npz": "Sketch-RNN", "npy": "bitmaps", "ndjson": "not UTF-8 text"}.items():
+        with pytest.raises(ValueError, match=rf"a\.{suffix}.*{cause}.*\.ndjson files can be read"):
+            list(vector.read_quickdraw(tmp_path / f"a.{suffix}"))
 
 
 @pytest.mark.parametrize(("height", "points"), [(1.9, 2), (2.1, 3)])

@@ -11,7 +11,7 @@ import pytest
 from browser import chromium
 from helpers import cairo, psnr
 from PIL import Image
-from svg_cases import CASES, SQUARE, square, svg
+from svg_cases import CASES, FILLED, GRADIENTS, SQUARE, linear, square, svg
 
 from haidlib import fit, vector
 from haidlib.vector import svg_document
@@ -37,7 +37,8 @@ def test_an_awkward_file_shows_what_the_plain_one_does(name):
 
 @pytest.mark.slow
 def test_a_browser_agrees():
-    rows = [[awkward, *trips(awkward)] for awkward, _ in CASES.values()]
+    files = {name: awkward for name, (awkward, _) in CASES.items()} | GRADIENTS
+    rows = [[text, *trips(text)] for text in files.values()]
     tags = (
         f'<img width=200 height=200 src="data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}">'
         for row in rows
@@ -47,9 +48,43 @@ def test_a_browser_agrees():
         page = browser.new_page(viewport={"width": 800, "height": 200})
         page.set_content(f'<!doctype html><body style="margin:0;display:flex;flex-wrap:wrap">{"".join(tags)}')
         pixels = np.asarray(Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB"))
-    for name, row in zip(CASES, np.split(pixels, len(CASES)), strict=True):
+    worst = {}
+    for name, row in zip(files, np.split(pixels, len(files)), strict=True):
         original, *ours = np.split(row, 4, 1)
-        assert original.min() < 200 and min(psnr(original, one) for one in ours) > 35, name
+        assert original.min() < 200, name
+        worst[name] = min(psnr(original, one) for one in ours)
+    assert not {name: value for name, value in worst.items() if value <= 35}
+
+
+def test_a_gradient_runs_across_its_shape_after_every_step():
+    blue = (np.arange(80) + 0.5) / 80 * 255
+    for text in trips(svg(linear() + f'<g transform="rotate(90 40 40)">{FILLED}</g>')):
+        assert shown(text)[40:120, 80] == pytest.approx(np.column_stack([255 - blue, 0 * blue, blue]), abs=2)
+
+
+def test_different_gradients_in_one_page_have_different_ids_and_their_text_stays_text():
+    graphics = [vector.read_svg(svg(linear(f'x2="{end}"') + FILLED)) for end in (1, 0.5)]
+    assert len({re.search(' id="(.*?)"', graphic.to_svg())[1] for graphic in graphics}) == 2
+    paths, paint = graphics[0].shapes[0]
+    odd = paint._replace(fill=paint.fill._replace(stops=(vector.Stop(0, '"/><script>'),)))
+    assert "<script" not in vector.Graphic((vector.Shape(paths, odd),)).to_svg()
+
+
+@pytest.mark.parametrize(
+    ("colour", "in_chromium"),
+    [
+        ("hsl(210,150%,30%)", "#004d99"),
+        ("hsl(210,-50%,30%)", "#4d4d4d"),
+        ("hsl(210 150 30)", "#004dbf"),
+        ("hsl(-150,50%,30%)", "#264d73"),
+        ("hsl(210,50%,130%)", "#ffffff"),
+        ("hwb(210 -20% 30%)", "#0059b3"),
+        ("hwb(210 150% 50%)", "#bfbfbf"),
+        ("rgb(300,-5,2.5)", "#ff0003"),
+    ],
+)
+def test_a_colour_out_of_range_is_clamped(colour, in_chromium):
+    assert vector.read_svg(svg(square(0, 0, 9, f'fill="{colour}"'))).shapes[0].paint.fill == in_chromium
 
 
 @pytest.mark.parametrize(
@@ -60,7 +95,9 @@ def test_a_browser_agrees():
         ("<foreignObject/>", "<foreignObject>"),
         ("<script>alert(1)</script>", "<script>"),
         ('<rect width="9" height="9"><animate attributeName="x"/></rect>', "animation"),
-        ('<radialGradient id="g"/>' + square(0, 0, 9, 'style="fill:url(#g)"'), "<radialGradient>"),
+        (linear('color-interpolation="linearRGB"') + FILLED, "'color-interpolation'"),
+        (linear('href="other.svg#g"') + FILLED, "outside the file"),
+        ('<rect width="9ex" height="9"/>', "'9ex'"),
         ('<pattern id="g"/>' + square(0, 0, 9, 'stroke="url(#g)"'), "<pattern>"),
         ('<marker id="g"/>' + square(0, 0, 9, 'marker-end="url(#g)"'), "<marker>"),
         (f'<clipPath id="c">{square(0, 0, 30)}</clipPath><g clip-path="url(#c)">{SQUARE}</g>', "clipping"),
@@ -101,6 +138,8 @@ def test_limits():
         (f'<defs><g id="n0"/>{doubling}</defs><use href="#n40"/>', "expanded, it is over the limit of 200,000"),
         (f'<defs><g id="n0"/>{chain}</defs><use href="#n2000"/>', "expanded, it is nested deeper"),
         (f"<style>a {'g ' * 20}{{fill:red}}</style>" + "<g>" * 60 + "</g>" * 60, "selectors"),
+        (linear("", "<stop/>" * 1000) + FILLED * 201, "200,000 gradient stops"),
+        ("".join(linear(f'href="#{"g" * (n + 1)}"', "", "g" * n) for n in range(1, 200)) + FILLED, "100 others"),
     ]:
         with pytest.raises(ValueError, match=cause):
             vector.read_svg(svg(body))

@@ -2,6 +2,7 @@
 
 from .geometry import distances
 from .glyphs import read_glyphs
+from .gradients import Gradient, Stop
 from .graphic import Graphic
 from .normalising import normalise
 from .paths import BOX, Paint, Path, Shape
@@ -11,10 +12,12 @@ from .tensors import Tensors, from_tensors, to_tensors
 
 __all__ = [
     "BOX",
+    "Gradient",
     "Graphic",
     "Paint",
     "Path",
     "Shape",
+    "Stop",
     "Tensors",
     "distances",
     "from_drawing",

@@ -13,9 +13,25 @@ _COLOUR_TABLES = "COLR", "SVG ", "CBDT", "sbix"
 
 
 def read_glyphs(font: str | PathLike[str], characters: Iterable[str] | None = None) -> dict[str, Graphic]:
-    """These characters of a TrueType or OpenType font, or all that it has.
+    """Read the outlines of a font's glyphs.
 
-    Each is black, and centred on a square as high as a line of text. The square grows for a glyph that needs it.
+    Args:
+        font: The path of a TrueType or OpenType font.
+        characters: The characters to read, such as `"abc"`. By default, all that the font has.
+
+    Returns:
+        A :class:`Graphic` for each character. It is black, and centred on a square as high as a line of text. The
+        square grows for a glyph that needs it.
+
+    Raises:
+        ValueError: If the font is damaged, has colour glyphs, or lacks one of the characters.
+
+    Example:
+        >>> import matplotlib
+        >>> from haidlib import vector
+        >>> glyphs = vector.read_glyphs(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf", "lo")
+        >>> len(glyphs["l"].paths), len(glyphs["o"].paths)
+        (1, 2)
     """
     with open(font, "rb") as file:
         try:

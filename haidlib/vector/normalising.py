@@ -8,15 +8,15 @@ import numpy as np
 import shapely
 from fontTools.misc.bezierTools import splitCubicAtT
 
-from .geometry import ALONG, area, flattened, travelled
+from .geometry import SAMPLE_WEIGHTS, area, flattened, travelled
 from .graphic import Graphic
 from .paths import BOX, Path, Shape, lines
 from .schneider import directions, merged
 
-_NOTHING = 1e-4  # pixels: less than this is rounding
+_EPSILON = 1e-4  # pixels: less than this is rounding
 _SAME_HEIGHT = 0.05  # pixels
 _SNAP = 0.1  # of the tolerance: a path's end may move so far to meet its start
-_MOST_PARTS = 1000  # of one segment, which can only be so long far outside the canvas
+_MAX_PARTS = 1000  # of one segment, which can only be so long far outside the canvas
 
 
 def normalise(
@@ -26,32 +26,46 @@ def normalise(
     corner: float = 150,
     longest: float = BOX * 5 / 24,
 ) -> Graphic:
-    """A graphic in the 256 box, with each path simplified, clockwise, and starting at its top-left point.
+    """Normalise a graphic as DeepSVG does: simplify each path, turn it clockwise and start it at its top left.
 
-    Paths are split where they turn through an angle under `corner` degrees, and where a line meets a curve. Runs of
-    lines are then simplified by Ramer, Douglas and Peucker's method, and runs of curves by Schneider's. No line moves
-    by more than `tolerance` pixels, nor by more than the `relative` share of its run's size, which keeps small circles
-    round. Last, segments are divided so that none is over `longest` pixels; `math.inf` leaves them whole. A dashed path
-    keeps its start and direction, on which its dashes depend.
+    Paths are split at their corners, and where a line meets a curve. Runs of lines are then simplified by Ramer,
+    Douglas and Peucker's method, and runs of curves by Schneider's. A dashed path keeps its start and direction, on
+    which its dashes depend. Lengths are in pixels, with the graphic's longer side as 256.
+
+    Args:
+        graphic: The graphic to normalise.
+        tolerance: The distance by which a line may move at most.
+        relative: A second limit on that distance, as a fraction of a run's size. It keeps small circles round.
+        corner: The angle in degrees below which a joint is a corner. A straight joint has 180.
+        longest: The length above which a segment is subdivided. `math.inf` leaves all segments whole.
+
+    Returns:
+        A :class:`Graphic` with the same paint, whose longer side is 256 units.
+
+    Example:
+        >>> from haidlib import vector
+        >>> graphic = vector.read_svg('<svg viewBox="0 0 256 256"><path d="M40 40V10H25H10Z"/></svg>')
+        >>> list(vector.normalise(graphic).paths[0].commands())
+        [('M', [10.0, 10.0]), ('L', [40.0, 10.0]), ('L', [40.0, 40.0]), ('Z', [])]
     """
     if not (tolerance >= 0 and relative >= 0 and 0 <= corner <= 180 and longest >= 1):
         raise ValueError("tolerance and relative cannot be negative, corner is 0 to 180, and longest is at least 1")
     graphic = graphic.boxed()
     shapes = []
-    for paths, paint in (_clockwise(_looped(shape, _SNAP * tolerance)) for shape in graphic.shapes):
+    for paths, paint in (_clockwise(_with_loops_closed(shape, _SNAP * tolerance)) for shape in graphic.shapes):
         has_flat_ends = paint.stroke != "none" and paint.stroke_linecap != "round"
         keeps_start = bool(paint.stroke_dasharray)
-        paths = tuple(path if keeps_start else _from_top_left(path) for path in map(_without_dots, paths))
+        paths = tuple(path if keeps_start else _from_top_left(path) for path in map(_without_empty_segments, paths))
         paths = tuple(
-            _divided(_simplified(path, (1 - _SNAP) * tolerance, relative, corner, has_flat_ends), longest)
+            _subdivided(_simplified(path, (1 - _SNAP) * tolerance, relative, corner, has_flat_ends), longest)
             for path in paths
         )
         shapes.append(Shape(paths, paint))
     return replace(graphic, shapes=tuple(shapes))
 
 
-def _looped(shape: Shape, gap: float) -> Shape:
-    """Icons often return to their start without a Z. Under a round pen that looks the same as a closed path."""
+def _with_loops_closed(shape: Shape, gap: float) -> Shape:
+    """Close the paths that end within `gap` of their start, where a round pen makes that look the same."""
     if not shape.paint.stroke_linecap == shape.paint.stroke_linejoin == "round" or shape.paint.stroke_dasharray:
         return shape
     paths = (
@@ -71,7 +85,7 @@ def _clockwise(shape: Shape) -> Shape:
         paths = list(map(_closed, paths))
     rings = list(map(flattened, paths))
     areas = np.array(list(map(area, rings)))
-    backwards = areas < -_NOTHING
+    backwards = areas < -_EPSILON
     if paint.fill == "none":
         holes = np.zeros(len(paths), bool)
         starts_last = [not path.closed and _top_left(path.points[[0, -1]]) == 1 for path in paths]
@@ -90,7 +104,7 @@ def _closed(path: Path) -> Path:
 
 
 def _holes(rings: list[np.ndarray], areas: np.ndarray, backwards: np.ndarray, rule: str) -> np.ndarray:
-    """Which paths erase. Paths that may touch are all turned or all left, so the nonzero rule paints as before."""
+    """Return which paths are holes. Paths that may touch are all reversed or all kept, as the nonzero rule needs."""
     if len(rings) == 1:
         return np.zeros(1, bool)
     starts = shapely.points([ring[0] for ring in rings])
@@ -98,7 +112,7 @@ def _holes(rings: list[np.ndarray], areas: np.ndarray, backwards: np.ndarray, ru
         polygons = [shapely.Polygon(ring if len(ring) > 2 else None) for ring in rings]
         outer, inner = shapely.STRtree(starts).query(polygons, "contains")
         return np.bincount(inner[inner != outer], minlength=len(rings)) % 2 == 1
-    boxes = [shapely.box(*ring.min(0) - _NOTHING, *ring.max(0) + _NOTHING) for ring in rings]
+    boxes = [shapely.box(*ring.min(0) - _EPSILON, *ring.max(0) + _EPSILON) for ring in rings]
     clusters, members = shapely.STRtree(starts).query(shapely.get_parts(shapely.union_all(boxes)), "intersects")
     holes = np.zeros(len(rings), bool)
     for together in np.split(members, np.flatnonzero(np.diff(clusters)) + 1):
@@ -107,14 +121,14 @@ def _holes(rings: list[np.ndarray], areas: np.ndarray, backwards: np.ndarray, ru
 
 
 def _top_left(points: np.ndarray) -> int:
-    """The leftmost of the topmost."""
+    """Return the index of the leftmost of the topmost points."""
     return int(np.where(points[:, 1] <= points[:, 1].min() + _SAME_HEIGHT, points[:, 0], np.inf).argmin())
 
 
-def _without_dots(path: Path) -> Path:
-    """Without segments of no length, which have no direction. A path that is all one dot stays."""
+def _without_empty_segments(path: Path) -> Path:
+    """Drop the segments of no length, which have no direction. A path that is a single dot keeps one."""
     segments = path.segments
-    kept = np.ptp(segments, axis=1).max(1) > _NOTHING
+    kept = np.ptp(segments, axis=1).max(1) > _EPSILON
     kept[0] |= not kept.any()
     return path if kept.all() else path.with_segments(segments[kept], path.straight[kept])
 
@@ -146,20 +160,20 @@ def _simplified(path: Path, tolerance: float, relative: float, corner: float, ha
 
 
 def fewer_corners(corners: np.ndarray, tolerance: float) -> np.ndarray:
-    """Ramer, Douglas and Peucker's choice from a polyline's points, by GEOS."""
+    """Return the vertices of a polyline that Ramer, Douglas and Peucker's method keeps, as GEOS implements it."""
     return shapely.get_coordinates(shapely.simplify(shapely.linestrings(corners), tolerance, preserve_topology=False))
 
 
-def _divided(path: Path, longest: float) -> Path:
-    """With each long segment in parts of equal length."""
+def _subdivided(path: Path, longest: float) -> Path:
+    """Return the path with each segment that is over `longest` divided into parts of equal length."""
     segments = path.segments
-    samples = ALONG @ segments
-    counts = np.ceil(np.linalg.norm(np.diff(samples, axis=1), axis=2).sum(1) / longest - 1e-9).clip(1, _MOST_PARTS)
+    samples = SAMPLE_WEIGHTS @ segments
+    counts = np.ceil(np.linalg.norm(np.diff(samples, axis=1), axis=2).sum(1) / longest - 1e-9).clip(1, _MAX_PARTS)
     if counts.max() == 1:
         return path
     parts: list = []
     for segment, points, count in zip(segments.tolist(), samples, counts.astype(int), strict=True):
-        way = travelled(points)
-        shares = np.interp(np.arange(1, count) / count * way[-1], way, np.linspace(0, 1, len(way)))
-        parts += splitCubicAtT(*segment, *shares) if count > 1 else [segment]
+        lengths = travelled(points)
+        parameters = np.interp(np.arange(1, count) / count * lengths[-1], lengths, np.linspace(0, 1, len(lengths)))
+        parts += splitCubicAtT(*segment, *parameters) if count > 1 else [segment]
     return path.with_segments(np.array(parts), path.straight.repeat(counts.astype(int)))

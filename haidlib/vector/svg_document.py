@@ -1,4 +1,4 @@
-"""An SVG file's elements, within limits, and each with its CSS applied. Nothing outside the file is opened."""
+"""Parsing an SVG file within limits, and applying its CSS. Nothing outside the file is opened."""
 
 import re
 from copy import deepcopy
@@ -12,7 +12,7 @@ from .svg_values import quoted
 
 MAX_BYTES = 10_000_000  # of the file, and of its attributes once `use` is expanded
 MAX_DEPTH = 100
-MAX_ELEMENTS = 200_000  # likewise
+MAX_ELEMENTS = 200_000  # also once `use` is expanded
 FOREIGN = "foreign"  # the tag of an editor's own elements
 _ACTIVE = {"script", "animate", "animateColor", "animateMotion", "animateTransform", "set"}
 _HTML_STYLE = "{http://www.w3.org/1999/xhtml}style"
@@ -20,7 +20,7 @@ _SVG, _XLINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}hr
 
 
 class _Builder(ElementTree.TreeBuilder):
-    """Stops at a limit, before the rest is read."""
+    """A tree builder that stops at a limit of depth or size, before the rest of the file is read."""
 
     depth = deepest = count = text = 0
 
@@ -38,6 +38,10 @@ class _Builder(ElementTree.TreeBuilder):
     def pi(self, target: str, text: str | None = None) -> Any:
         if target == "xml-stylesheet":
             raise ValueError("it has a style sheet outside the file")
+
+
+def _href(element: Element) -> str:
+    return (element.get("href") or element.get(_XLINK) or "").strip()
 
 
 def _length(attributes: dict[str, str]) -> int:
@@ -63,6 +67,7 @@ class Document:
         if self.root.tag != "svg":
             raise ValueError("it does not start with SVG's <svg>")
         elements = list(self.root.iter())
+        self._parents = {child: one for one in elements for child in one}
         self._by_id = {one.get("id"): one for one in reversed(elements)}
         for one in (one for one in elements if one.tag in _ACTIVE):
             if one.tag != "script" or "".join(one.itertext()).strip() or {"href", _XLINK} & set(one.attrib):
@@ -77,22 +82,30 @@ class Document:
             svg_css.apply(top, rules, top is self.root)
 
     def target(self, address: str) -> Element | None:
-        """The element that `#id` or `url(#id)` names."""
-        found = re.match(r"""(?:url\(\s*["']?)?#([^"')\s]*)""", address)
+        """Return the element that `#id` or `url(#id)` names, if the file has it."""
+        found = re.match(r"""(?:url\(\s*["']?)?#([^"')\s]*)""", address, re.IGNORECASE)
         if not found:
             raise ValueError(f"it refers to {quoted(address)}, outside the file")
         return self._by_id.get(unquote(found[1]))
 
+    def linked(self, element: Element) -> Element | None:
+        """Return the element that this one's `href` names, if the file has it."""
+        return self.target(address) if (address := _href(element)) else None
+
+    def lineage(self, element: Element) -> list[Element]:
+        """Return an element's ancestors, from the outermost on, and then the element."""
+        return [*self.lineage(self._parents[element]), element] if element in self._parents else [element]
+
     def used(self, use: Element) -> list[Element]:
-        """What a <use> shows."""
-        if not (address := (use.get("href") or use.get(_XLINK) or "").strip()):
+        """Return the element that a <use> shows, in a list that is empty if it names none."""
+        if not (address := _href(use)):
             return []
         if (target := self.target(address)) is None:
             raise ValueError(f"a <use> names {quoted(address)}, which is not in the file")
         return [self._copies.get(target, target)]
 
     def _expanded(self, element: Element, known: dict[Element, Any], depth: int) -> tuple[int, int, int]:
-        """An element's depth, elements and bytes, with a copy for each `use`. Each element is measured once."""
+        """Return an element's depth, number of elements and bytes, counting a copy for each <use>."""
         how = "with its <use> elements expanded, "
         if element not in known:
             _check(depth, 0, 0, how)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from fontTools.svgLib.path import parse_path
 from fontTools.svgLib.path.arc import EllipticalArc
 
 from . import svg_values as values
+from .gradients import Gradient
 from .paths import Paint, Path, Pen, Shape
 
 SHAPES = "path", "rect", "circle", "ellipse", "line", "polyline", "polygon"
@@ -20,30 +21,32 @@ _BETWEEN_ARCS = re.compile(r"[MLHVCSQT][^A]*", re.I)
 _LEADING_ZEROS = re.compile(r"(?<![\d.])0+(?=\d)")
 _KEYWORDS = {
     "fill-rule": ("nonzero", "evenodd"),
+    "clip-rule": ("nonzero", "evenodd"),
     "stroke-linecap": ("butt", "round", "square"),
     "stroke-linejoin": ("miter", "round", "bevel"),
+    "spreadMethod": ("pad", "reflect", "repeat"),
 }
-_MOST_DASHES = 100
-_ROUND_ENOUGH = 0.005  # by which a nib's longest and shortest width may differ
+_Resolver = Callable[[str], tuple[str | Gradient, float] | None]  # from `url(#id)` to its paint and opacity
+_MAX_DASHES = 100
+_ROUND_ENOUGH = 0.005  # the fraction by which the axes of a pen may differ while it counts as round
 
 
-class Measures(NamedTuple):
-    """What an element's percentages and ems are of."""
+class LengthBasis(NamedTuple):
+    """The viewport and the font sizes that an element's relative lengths refer to."""
 
     width: float
     height: float
-    font_size: float = 16
+    fonts: values.FontSizes = values.DEFAULT_FONTS
 
     def whole(self, name: str) -> float:
-        """What the attribute's 100% is."""
-        if name.strip("cr12") in ("x", "width", "y", "height"):
-            return self.width if name.strip("cr12") in ("x", "width") else self.height
-        return math.hypot(self.width, self.height) / math.sqrt(2)
+        """Return the length that 100% stands for in the attribute of this name."""
+        sides = {"x": self.width, "width": self.width, "y": self.height, "height": self.height}
+        return sides.get(name.strip("cfr12"), math.hypot(self.width, self.height) / math.sqrt(2))
 
-    def read(self, attributes: Mapping[str, str], name: str, usual: str = "0") -> float:
-        """An attribute's length."""
-        text = attributes.get(name, usual)
-        return values.length(usual if text == "auto" else text, self.whole(name), self.font_size)
+    def read(self, attributes: Mapping[str, str], name: str, default: str = "0") -> float:
+        """Return an attribute's length in user units."""
+        text = attributes.get(name, default)
+        return values.length(default if text == "auto" else text, self.whole(name), self.fonts)
 
 
 class _Arc(EllipticalArc):
@@ -52,7 +55,7 @@ class _Arc(EllipticalArc):
         self.side = side
 
     def draw(self, pen: Pen) -> None:
-        """fontTools would leave out an arc without a radius, and its curves stray by 0.03% of a large one."""
+        """Draw the arc. fontTools alone would skip one without a radius, and stray by 0.03% of a large radius."""
         if not (self.rx and self.ry):
             pen.lineTo((self.target_point.real, self.target_point.imag))
         elif self._parametrize():
@@ -64,9 +67,9 @@ class _Arc(EllipticalArc):
                 self.theta1 += self.theta_arc
 
 
-def outline(tag: str, attributes: Mapping[str, str], measures: Measures, side: float = math.inf) -> list[Path]:
-    """The paths of one of SHAPES, in its own units, in which the canvas has this side."""
-    data = " ".join(_path_data(tag, attributes, measures).split())
+def outline(tag: str, attributes: Mapping[str, str], basis: LengthBasis, side: float = math.inf) -> list[Path]:
+    """Return the paths of a shape element in its own units. `side` is the canvas's, and sets the precision of arcs."""
+    data = " ".join(_path_data(tag, attributes, basis).split())
     if (good := _PATH_DATA.match(data)) and good.end() < len(data):  # fontTools would skip it
         raise ValueError(f"the data of a <{tag}> is broken at {values.quoted(data[good.end() :])}")
     data = _BETWEEN_ARCS.sub(lambda part: _LEADING_ZEROS.sub("", part[0]), data)  # and read 010 as 0 and 10
@@ -77,21 +80,21 @@ def outline(tag: str, attributes: Mapping[str, str], measures: Measures, side: f
     return pen.paths
 
 
-def _path_data(tag: str, attributes: Mapping[str, str], measures: Measures) -> str:
+def _path_data(tag: str, attributes: Mapping[str, str], basis: LengthBasis) -> str:
     if tag == "path":
         return attributes.get("d", "").removeprefix("none")
     if tag.startswith("poly"):
         return f"M{attributes['points']}{'Z' * (tag == 'polygon')}" if "points" in attributes else ""
     if tag == "line":
-        return "M{} {} {} {}".format(*(measures.read(attributes, name) for name in ("x1", "y1", "x2", "y2")))
+        return "M{} {} {} {}".format(*(basis.read(attributes, name) for name in ("x1", "y1", "x2", "y2")))
     names = ("r", "r") if tag == "circle" else ("rx", "ry")
-    radii = [measures.read(attributes, name) for name in names if attributes.get(name, "auto") != "auto"]
+    radii = [basis.read(attributes, name) for name in names if attributes.get(name, "auto") != "auto"]
     radii = [radius for radius in radii if radius >= 0] or [0]
     rx, ry = radii[0], radii[-1]  # one stands for both
     if tag == "rect":
-        x, y, width, height = (measures.read(attributes, name) for name in ("x", "y", "width", "height"))
+        x, y, width, height = (basis.read(attributes, name) for name in ("x", "y", "width", "height"))
         return _rectangle(x, y, width, height, rx, ry)
-    x, y, arc = measures.read(attributes, "cx"), measures.read(attributes, "cy"), f"A{rx} {ry} 0 0 1"
+    x, y, arc = basis.read(attributes, "cx"), basis.read(attributes, "cy"), f"A{rx} {ry} 0 0 1"
     quarters = f"{arc} {x} {y + ry}{arc} {x - rx} {y}{arc} {x} {y - ry}{arc} {x + rx} {y}"
     return f"M{x + rx} {y}{quarters}Z" if min(rx, ry) > 0 else ""
 
@@ -109,48 +112,63 @@ def _rectangle(x: float, y: float, width: float, height: float, rx: float, ry: f
     )
 
 
-def paint(style: Mapping[str, str], measures: Measures) -> Paint:
-    """The paint that these properties give. What cannot show keeps its default."""
-    (fill, fill_opacity), (stroke, stroke_opacity) = _ink(style, "fill", "black"), _ink(style, "stroke", "none")
-    found = Paint(fill, fill_opacity, _keyword(style, "fill-rule")) if fill_opacity else Paint("none")
-    if not stroke_opacity or (width := measures.read(style, "stroke-width", "1")) <= 0:
+def paint(style: Mapping[str, str], basis: LengthBasis, resolve: _Resolver) -> Paint:
+    """Return the paint that these properties give. Properties without a visible effect keep their defaults."""
+    fill, fill_opacity = _fill_or_stroke(style, style.get("fill", "black"), "fill-opacity", resolve)
+    stroke, stroke_opacity = _fill_or_stroke(style, style.get("stroke", "none"), "stroke-opacity", resolve)
+    found = Paint(fill, fill_opacity, keyword(style, "fill-rule")) if fill_opacity else Paint("none")
+    if not stroke_opacity or (width := basis.read(style, "stroke-width", "1")) <= 0:
         return found
     pattern = style.get("stroke-dasharray", "").replace("none", "")
-    dashes = values.lengths(pattern, measures.whole("dash"), measures.font_size)
-    if len(dashes) > _MOST_DASHES:
-        raise ValueError(f"a stroke-dasharray is over the limit of {_MOST_DASHES} lengths")
+    dashes = values.lengths(pattern, basis.whole("dash"), basis.fonts)
+    if len(dashes) > _MAX_DASHES:
+        raise ValueError(f"a stroke-dasharray is over the limit of {_MAX_DASHES} lengths")
     if sum(dashes) > 0 <= min(dashes):
-        found = found._replace(stroke_dasharray=dashes, stroke_dashoffset=measures.read(style, "stroke-dashoffset"))
+        found = found._replace(stroke_dasharray=dashes, stroke_dashoffset=basis.read(style, "stroke-dashoffset"))
     return found._replace(
         stroke=stroke,
         stroke_opacity=stroke_opacity,
         stroke_width=width,
-        stroke_linecap=_keyword(style, "stroke-linecap"),
-        stroke_linejoin=_keyword(style, "stroke-linejoin"),
+        stroke_linecap=keyword(style, "stroke-linecap"),
+        stroke_linejoin=keyword(style, "stroke-linejoin"),
         stroke_miterlimit=values.length(style.get("stroke-miterlimit", "4")),
     )
 
 
-def _ink(style: Mapping[str, str], name: str, usual: str) -> tuple[str, float]:
-    text = style.get(name, usual)
+def _fill_or_stroke(
+    style: Mapping[str, str], text: str, opacity: str, resolve: _Resolver
+) -> tuple[str | Gradient, float]:
+    """Return the colour or gradient that a text names, and its opacity. A fallback colour may follow `url(#id)`."""
+    if text.lower().startswith("url("):
+        if found := resolve(text):
+            return found[0], found[1] * values.fraction(style.get(opacity, "1"))
+        text = text.partition(")")[2].strip() or "none"
+    return colour_and_opacity(style, text, opacity)
+
+
+def colour_and_opacity(style: Mapping[str, str], text: str, opacity: str) -> tuple[str, float]:
+    """Return the colour that a text names, and its alpha times the style's property of the name `opacity`."""
     colour, alpha = values.colour(style.get("color", "black") if text.lower() == "currentcolor" else text)
-    return colour, alpha * values.share(style.get(f"{name}-opacity", "1"))
+    return colour, alpha * values.fraction(style.get(opacity, "1"))
 
 
-def _keyword(style: Mapping[str, str], name: str) -> str:
+def keyword(style: Mapping[str, str], name: str) -> str:
+    """Return the value of a property that takes one of a few words, or its default."""
     word = style.get(name, _KEYWORDS[name][0]).lower()
     if word not in _KEYWORDS[name]:
         raise ValueError(f"it has the {name} {values.quoted(word)}")
     return word
 
 
-def placed(paths: list[Path], paint: Paint, matrix: Transform) -> Shape:
-    """A shape on the canvas. A transform that does not keep circles round also squashes the pen."""
+def transformed(paths: Sequence[Path], paint: Paint, matrix: Transform) -> Shape:
+    """Return a shape with the matrix applied. One that does not keep circles round also stretches the pen."""
     a, b, c, d, *shift = matrix
     linear = np.array([[a, b], [c, d]])
     moved = tuple(path._replace(points=path.points @ linear + shift) for path in paths)
+    paint = paint.with_gradients_transformed(matrix)
     if paint.stroke == "none":
         return Shape(moved, paint)
     scale = math.sqrt(abs(a * d - b * c))
     is_round = min(math.hypot(a - d, b + c), math.hypot(a + d, b - c)) <= _ROUND_ENOUGH * scale
-    return Shape(moved, paint.scaled(scale)._replace(nib=() if is_round else tuple(n / scale for n in matrix[:4])))
+    pen_transform = () if is_round else tuple(n / scale for n in matrix[:4])
+    return Shape(moved, paint.with_stroke_scaled(scale)._replace(pen_transform=pen_transform))

@@ -17,7 +17,7 @@ MAX_CELLS = 20_000_000  # paths times commands
 
 
 class Tensors(NamedTuple):
-    """A graphic in the 256 box. The first four are DeepSVG's, and are all that a model need give."""
+    """A graphic as arrays, with its longer side as 256. The first four are DeepSVG's, and all that a model gives."""
 
     commands: np.ndarray
     """(paths, 2 + commands): SOS, then M, L, C and Z, and EOS to the end, each as its place in `COMMANDS`."""
@@ -37,10 +37,31 @@ class Tensors(NamedTuple):
 def to_tensors(
     graphic: Graphic, paths: int | None = None, commands: int | None = None, rounded: bool = False
 ) -> Tensors:
-    """A graphic's tensors, padded to so many paths and commands, or else as small as can be.
+    """Encode a graphic as DeepSVG's tensors, with a row of commands for each path.
 
-    A graphic with more is refused. `rounded` gives whole numbers, which moves no line by more than 0.71 pixels.
-    Points outside the box stay there.
+    The graphic is scaled so that its longer side is 256. Points outside the canvas are not clipped.
+
+    Args:
+        graphic: The graphic to encode.
+        paths: The number of rows to pad to. By default, the graphic's number of paths.
+        commands: The number of commands to pad each row to, besides SOS and EOS. By default, the longest path's.
+        rounded: Whether to round coordinates to integers, which moves no line by more than 0.71 pixels.
+
+    Returns:
+        A named tuple `Tensors`. Its arrays `commands`, `arguments`, `visibility` and `fill` hold the geometry. Its
+        `paints` hold the colours, gradients and strokes, and `shape` gives each path's index among them.
+
+    Raises:
+        ValueError: If the graphic has more paths or commands than were asked for.
+
+    Example:
+        >>> from haidlib import vector
+        >>> graphic = vector.read_svg('<svg viewBox="0 0 128 64"><path d="M10 10H50V30Z"/></svg>')
+        >>> tensors = vector.to_tensors(graphic, paths=2, commands=5, rounded=True)
+        >>> tensors.commands.tolist()
+        [[0, 1, 2, 2, 4, 5, 5], [0, 5, 5, 5, 5, 5, 5]]
+        >>> tensors.arguments[0, 1].tolist()
+        [-1, -1, -1, -1, 20, 20]
     """
     graphic = graphic.boxed()
     rows = [(index, path) for index, shape in enumerate(graphic.shapes) for path in shape.paths]
@@ -67,7 +88,22 @@ def to_tensors(
 
 
 def from_tensors(tensors: Tensors, pen_width: float = 4) -> Graphic:
-    """The graphic in some tensors. Without `paints` it is black, and its outlines have this width."""
+    """Decode the tensors of one graphic, from :func:`to_tensors` or from a model.
+
+    Args:
+        tensors: A `Tensors`. For a model's output, `Tensors(commands, arguments, visibility, fill)` is enough.
+        pen_width: The width of outlines, if the tensors hold no paints.
+
+    Returns:
+        A :class:`Graphic`. It is black if the tensors hold no paints.
+
+    Example:
+        >>> from haidlib import vector
+        >>> graphic = vector.read_svg('<svg viewBox="0 0 128 64"><path d="M10 10H50V30Z"/></svg>')
+        >>> commands, arguments, visibility, fill = vector.to_tensors(graphic)[:4]
+        >>> vector.from_tensors(vector.Tensors(commands, arguments, visibility, fill))
+        <Graphic of 1 paths, 256 x 256 units>
+    """
     commands, arguments, visibility, fill = (np.asarray(one) for one in tensors[:4])
     if commands.ndim != 2 or arguments.shape != (*commands.shape, 6) or not np.isfinite(arguments).all():
         raise ValueError("the tensors must be of one graphic, with six finite arguments for each command")
@@ -87,7 +123,7 @@ def from_tensors(tensors: Tensors, pen_width: float = 4) -> Graphic:
 
 
 def _paths(commands: list[int], arguments: np.ndarray) -> list[Path]:
-    """A model may give commands in any order. A line or curve without a start only moves the pen."""
+    """Return the paths of one row. A model may give commands in any order, so a line without a start is a move."""
     pen, is_down = Pen(), False
     commands = commands[: [*commands, EOS].index(EOS)]
     for command, points in zip(commands, arguments[: len(commands)].reshape(-1, 3, 2).tolist(), strict=True):
