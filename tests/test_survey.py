@@ -205,6 +205,11 @@ def test_a_group_may_be_typed_once_for_each_participant(folder, survey, others):
     assert groups == ["site"] and table["site"].tolist()[:2] == ["New York"] * 2
 
 
+def test_both_unicode_forms_of_a_name_are_one_group(folder, survey):
+    table = read_with_column(folder, survey, "Site", {"p": ["Li\u00e8ge"], "q": ["Lie\u0300ge"]}).table
+    assert table["site"].tolist() == ["Li\u00e8ge"] * 2
+
+
 def test_what_the_page_asks_and_offers_is_a_group(folder, survey):
     survey._replace(groups={"Where do you take notes": ["EU", "NA"]}).save(folder)
     table, (group,), _ = read_with_column(folder, survey, "Where do you take notes", {"p": ["NA", ""], "q": ["-", ""]})

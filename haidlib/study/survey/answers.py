@@ -1,6 +1,7 @@
 """Reading the files that participants send back."""
 
 import json
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from html import escape
 from pathlib import Path
@@ -33,7 +34,7 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     remarks: set[str] = set()
     for place, row in _records(folder / ANSWERS):
         row["answer"], row["participant"] = _checked(place, row, key, allowed), row["participant"].casefold()
-        row = {name: value for name, value in row.items() if _is_given(name, value, questions)}
+        row = {name: _composed(name, value) for name, value in row.items() if _is_given(name, value, questions)}
         remarks |= {name for name in row if name not in questions and names_remarks(name)}
         row = {name: value for name, value in row.items() if name not in remarks}
         earlier, first = found.setdefault((row["participant"], key[row["picture"]]["image"]), (place, row))
@@ -72,6 +73,11 @@ def _questions(page: Path) -> dict[str, set[str]]:
 def _is_given(name: str, value: str, questions: Mapping[str, Collection[str]]) -> bool:
     """Return whether a cell holds a value. `NA` is one only where the page offers it, as for North America."""
     return name == "answer" or not is_missing(value) or (value != "" and value in questions.get(name, ()))
+
+
+def _composed(name: str, value: str) -> str:
+    """Return typed text with its accents in one Unicode form. An answer keeps the survey's own spelling."""
+    return value if name == "answer" else unicodedata.normalize("NFC", value)
 
 
 def _holds_remarks(table: pd.DataFrame, column: str) -> bool:
