@@ -39,7 +39,7 @@ def repeated(store: Store, folder: Path, count: int) -> Path:
         for index in range(count):
             label = f"n{index * 1000 // count:08}"
             sample = Sample(f"train/{label}/{label}_{index:07}.JPEG", "train", label)
-            writer.add(sample, [rows[index % len(rows)] | sample._asdict()])
+            writer.add([rows[index % len(rows)] | sample._asdict()])
     return folder
 
 

@@ -146,7 +146,7 @@ from functools import partial
 
 import torch
 
-from haidlib.datasets.companions import files
+from haidlib.datasets.sources import files
 from haidlib.study.companions.autoencoder import Autoencoder, Design, decoded, encoded, trained
 from haidlib.study.costs import Plan, Work
 from haidlib.study.parameters import check_name

@@ -214,7 +214,7 @@ plan = Plan([], trials, lambda trial: work, [lambda: f"{data}: {len(find(data).s
 # %%
 from pathlib import Path
 
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.home import home
 from haidlib.study.companions.photographs import Photographs
 

@@ -139,7 +139,7 @@ source, looks = Source(data, levels[:-1], mode, effort), grid(encoder=encoders, 
 plan = Plan([source], looks, embedding.work)
 
 # %%
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.study.companions import spaces
 from haidlib.study.companions.judgements import extreme_pairs, read_features, read_judgements
 

@@ -112,7 +112,7 @@ from functools import cache, partial
 
 from torch import nn
 
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.study.companions import doodles
 from haidlib.study.costs import Plan, Work
 from haidlib.study.trials import grid, predictions, run_trials

@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader
 
 from haidlib import Drawing, fit
 from haidlib.cli import main
-from haidlib.datasets import HAID, Store, StoreError, budget, build, export
+from haidlib.datasets import HAID, Store, StoreError, budget, build, export, import_svgs
 from haidlib.datasets.tensors import as_table
 
 
@@ -64,6 +64,18 @@ def test_new_images_leave_the_others_as_they_are(images, make_images, tmp_path):
     for other in None, "entropy":
         with pytest.raises(StoreError, match="was built with budget gain"):
             build(images, tmp_path / "store", 10, budget=other)
+
+
+def test_a_budget_survives_export_and_import(images, tmp_path):
+    store = build(images, tmp_path / "store", [5, 20], budget="gain")
+    assert main(["export", str(store.folder), str(tmp_path / "svgs")]) == 0
+    assert main(["import", str(tmp_path / "svgs"), str(tmp_path / "back"), "--originals", str(images)]) == 0
+    back = import_svgs(tmp_path / "svgs", tmp_path / "back", originals=images)
+    assert back.has_budget and not back.changes
+    for level in 3, 5, 12, 20:
+        assert back.most_shapes(level) == store.most_shapes(level)
+        pairs = zip(HAID(back, level), HAID(store, level), strict=True)
+        assert all(ours[0].tobytes() == theirs[0].tobytes() for ours, theirs in pairs)
 
 
 def test_a_released_store_with_a_budget_opens():

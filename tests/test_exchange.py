@@ -174,3 +174,35 @@ def test_a_released_imported_store_opens(tmp_path):
     for level in 4, 16:
         for (ours, label), (theirs, other) in zip(HAID(store, level, None), HAID(source, level, None), strict=True):
             assert isinstance(ours, Image.Image) and label == other and psnr(ours, theirs) > 50
+
+
+def test_a_short_drawing_is_not_served_as_a_higher_level(release, tmp_path, capsys):
+    shutil.copy(release / "train/n01/10_shapes_mode0/x.svg", release / "train/n01/30_shapes_mode0/x.svg")
+    assert main(["import", str(release), str(tmp_path / "store")]) == 1
+    assert "has 10 shapes, not 30" in capsys.readouterr().err
+    assert [len(HAID(tmp_path / "store", level, None)) for level in (10, 30)] == [2, 2]
+
+
+def test_an_import_keeps_missing_drawings_until_it_is_told_to_prune(release, tmp_path, capsys):
+    command = ["import", str(release), str(tmp_path / "store")]
+    whole = import_svgs(*command[1:]).digest()
+    (release / "test").rename(tmp_path / "away")
+    assert main(command) == 1 and "1 missing" in capsys.readouterr().out
+    assert [len(HAID(tmp_path / "store", level, None)) for level in (10, 30)] == [2, 2]
+    (tmp_path / "away").rename(release / "test")
+    assert main(command) == 0 and "0 added, 0 redrawn, 1 restored" in capsys.readouterr().out
+    assert Store(tmp_path / "store").digest() == whole
+    shutil.rmtree(release / "test")
+    assert main([*command, "--prune"]) == 0 and "1 pruned, 0 missing" in capsys.readouterr().out
+
+
+def test_copies_of_an_original_share_a_split_although_their_drawings_differ(make_images, tmp_path):
+    originals = make_images([f"a/{n}.png" for n in range(8)])
+    (folder := tmp_path / "svgs/a/2_shapes_mode0").mkdir(parents=True)
+    for n in range(8):
+        shutil.copy(originals / f"a/{n}.png", originals / f"a/{n + 8}.png")
+        for name in n, n + 8:
+            fit(originals / f"a/{name}.png", 2, seed=name).save(folder / f"{name}.svg")
+    store = import_svgs(tmp_path / "svgs", tmp_path / "store", originals=originals, split="1:1")
+    splits = {path: split for path, split, _ in store.samples(store.rows(None))}
+    assert all(splits[f"a/{n}.png"] == splits[f"a/{n + 8}.png"] for n in range(8)) and len(store.rows("test")) == 8

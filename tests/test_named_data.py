@@ -13,11 +13,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from haidlib.cli import data, main
+from haidlib.cli import main
 from haidlib.datasets import Store, build, getting, voc
 from haidlib.datasets.miniimagenet import LISTS, read_lists
-from haidlib.datasets.sources import TITLES, find, place
-from haidlib.study.stores import drawn
+from haidlib.datasets.registry import DATA_SETS
+from haidlib.datasets.sources import find, location
+from haidlib.study.stores import drawn, facts
 
 CALTECH = [f"{label}/{label[:3]}_{n:04}.jpg" for label in ("056.dog", "198.spider", "257.clutter") for n in range(10)]
 BOX = "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox>"
@@ -37,7 +38,7 @@ def publish(tmp_path, monkeypatch):
 
     def serve(name, *files):
         sums = {f"{address}/{file.name}": hashlib.md5(file.read_bytes()).hexdigest() for file in files}
-        monkeypatch.setitem(getting.FILES, name, sums)
+        monkeypatch.setitem(DATA_SETS, name, DATA_SETS[name]._replace(downloads=sums))
 
     server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -46,6 +47,11 @@ def publish(tmp_path, monkeypatch):
     yield serve
     server.shutdown()
     server.server_close()
+
+
+def get(name, *folders):
+    getting.get(name, *folders)
+    return find(name)
 
 
 def archive(folder, name):
@@ -86,7 +92,7 @@ def test_a_failed_download_leaves_no_data_set_and_can_be_repeated(caltech, publi
     good, publish.cut = file.read_bytes(), fault == "cut"
     file.write_bytes(good if publish.cut else good[:-1] + b"x")
     assert main(["data", "caltech256"]) == 1
-    assert "cut short or its checksum is wrong" in capsys.readouterr().err and not place("caltech256").exists()
+    assert "cut short or its checksum is wrong" in capsys.readouterr().err and not location("caltech256").exists()
     publish.cut = False
     file.write_bytes(good)
     assert main(["data", "caltech256"]) == 0 and len(find("caltech256").samples) == 20
@@ -97,14 +103,13 @@ def test_caltech101_comes_as_an_archive_in_an_archive(make_images, publish, tmp_
     with zipfile.ZipFile(tmp_path / "outer.zip", "w") as outer:
         outer.write(archive(folder, "inner.tar.gz"), "caltech-101/101_ObjectCategories.tar.gz")
     publish("caltech101", tmp_path / "outer.zip")
-    assert [sample.label for sample in getting.get("caltech101").samples] == ["ant", "bass"]
+    assert [sample.label for sample in get("caltech101").samples] == ["ant", "bass"]
     with pytest.raises(ValueError, match="is not Caltech-256"):
-        getting.get("caltech256", folder)
+        get("caltech256", folder)
 
 
-@pytest.mark.parametrize("name", data.NAMES)
+@pytest.mark.parametrize("name", [name for name, entry in DATA_SETS.items() if not entry.demo])
 def test_a_missing_data_set_says_how_to_get_it(name):
-    assert set(data.NAMES) == set(TITLES)
     with pytest.raises(FileNotFoundError, match=f"haid data {name}"):
         drawn(name, [1])
 
@@ -116,7 +121,7 @@ def test_miniimagenet_says_what_to_get(capsys):
 
 def test_miniimagenets_folders_are_pooled_and_split_in_each_class(make_images):
     parts = ("train", "n01"), ("val", "n02"), ("test", "n03")
-    getting.get("miniimagenet", make_images([f"{split}/{label}/{n}.jpg" for split, label in parts for n in range(10)]))
+    get("miniimagenet", make_images([f"{split}/{label}/{n}.jpg" for split, label in parts for n in range(10)]))
     store = drawn("miniimagenet", [1])
     for split, count in ("train", 8), ("val", 1), ("test", 1):
         assert Counter(store.labels[store.rows(split)].tolist()) == {0: count, 1: count, 2: count}
@@ -138,11 +143,11 @@ def write_lists(folder, names, line_end="\n", encoding="utf-8"):
 def test_the_lists_pick_from_imagenet(make_images, tmp_path, names, spelling):
     folder = make_images([f"train/n0000000{c}/n0000000{c}_{n}.JPEG" for c in (1, 2, 3) for n in (9, 10, 100)])
     write_lists(tmp_path, names, *spelling)
-    picked = [sample.path.rpartition("/")[2] for sample in getting.get("miniimagenet", folder, tmp_path).samples]
+    picked = [sample.path.rpartition("/")[2] for sample in get("miniimagenet", folder, tmp_path).samples]
     assert picked == ["n00000001_10.JPEG", "n00000001_100.JPEG", "n00000002_9.JPEG"]
     shutil.rmtree(folder / "train/n00000002")
     with pytest.raises(ValueError, match=f"lacks {names[2]}"):
-        getting.get("miniimagenet", folder, tmp_path)
+        get("miniimagenet", folder, tmp_path)
 
 
 def test_lists_are_read_as_a_spreadsheet_saves_them_and_a_cut_row_is_named(tmp_path):
@@ -158,14 +163,14 @@ def test_lists_are_read_as_a_spreadsheet_saves_them_and_a_cut_row_is_named(tmp_p
 def test_all_of_imagenet_gets_the_lists_downloaded(make_images, publish, tmp_path):
     folder = make_images([f"n{c:08}/n{c:08}_5.JPEG" for c in range(101)])
     write_lists(tmp_path, [f"n{c:08}00000001.jpg" for c in (4, 5, 6)])
-    publish("lists", *tmp_path.glob("*.csv"))
-    assert [sample.label[-1] for sample in getting.get("miniimagenet", folder).samples] == ["4", "5", "6"]
+    publish("miniimagenet", *tmp_path.glob("*.csv"))
+    assert [sample.label[-1] for sample in get("miniimagenet", folder).samples] == ["4", "5", "6"]
 
 
 def test_a_flat_folder_beside_its_lists(make_images):
     names = [f"n0000000{c}00000007.jpg" for c in (1, 2, 3)]
     write_lists(folder := make_images([f"images/{name}" for name in names]), names)
-    assert [sample.label[-1] for sample in getting.get("miniimagenet", folder).samples] == ["1", "2", "3"]
+    assert [sample.label[-1] for sample in get("miniimagenet", folder).samples] == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize(("year", "download"), [(2007, True), (2012, False)])
@@ -189,3 +194,23 @@ def test_voc_gives_class_numbers_and_boxes(make_images, publish, year, download)
         "labels": [15, 1],
         "difficult": [False, True],
     }
+
+
+def test_a_copy_is_used_without_a_symbolic_link_and_may_move(caltech, haid_home, tmp_path):
+    assert main(["data", "caltech256", "--from", str(caltech)]) == 0
+    assert not any(path.is_symlink() for path in haid_home.rglob("*"))
+    first = drawn("caltech256", [1])
+    moved = caltech.rename(tmp_path / "elsewhere")
+    with pytest.raises(FileNotFoundError, match=r"missing from .*256_ObjectCategories"):
+        find("caltech256")
+    assert main(["data", "caltech256", "--from", str(moved)]) == 0
+    second = drawn("caltech256", [1])
+    assert (second.folder, second.originals, second.changes) == (first.folder, moved, {})
+
+
+def test_your_own_folder_goes_before_a_built_in_name(make_images, tmp_path, monkeypatch):
+    make_images([f"{label}/{n}.png" for label in ("mine", "too") for n in range(3)], "demo")
+    monkeypatch.chdir(tmp_path)
+    for name in "demo", "./demo":
+        assert build(name, "store", 1).classes == drawn(name, [1]).classes == ["mine", "too"]
+        assert facts(name, drawn(name, [1]))["data"] == "./demo"

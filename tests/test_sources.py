@@ -11,7 +11,7 @@ from torchvision.datasets import CIFAR10
 
 from haidlib import read_image
 from haidlib.cli import main
-from haidlib.datasets.layout import ImageFolder
+from haidlib.datasets.layout import read_folder
 from haidlib.datasets.sources import image_folder
 
 
@@ -47,7 +47,7 @@ def published(tmp_path, monkeypatch):
 def test_the_download_becomes_a_folder_of_the_same_pixels(published):
     assert main(["data", "cifar10"]) == 0
     folder = image_folder("cifar10")
-    samples = sorted(ImageFolder(folder), key=lambda sample: sample.path[-9:])
+    samples = sorted(read_folder(folder).samples, key=lambda sample: sample.path[-9:])
     assert [sample.split for sample in samples] == ["train"] * 3 + ["test"] * 2
     assert [sample.label[:4] for sample in samples] == ["auto", "airp", "auto", "airp", "auto"]
     assert (np.stack([read_image(folder / sample.path) for sample in samples]) == published[1]).all()
@@ -67,5 +67,5 @@ def test_another_folder_is_not_taken_for_cifar10(make_images, capsys):
 
 
 def test_the_demo_data_has_ten_classes_in_both_splits():
-    samples = list(ImageFolder(image_folder("demo")))
+    samples = read_folder(image_folder("demo")).samples
     assert len(samples) == 800 and len({(sample.split, sample.label) for sample in samples}) == 20

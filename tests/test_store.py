@@ -110,8 +110,8 @@ def test_a_second_build_follows_the_folder(images, store, make_images, tmp_path,
     Image.new("RGB", (9, 9), "red").save(images / NAMES[0])
     (images / NAMES[1]).unlink()
     (images / NAMES[2]).rename(images / "test/dög/moved.png")
-    updated = build(images, store.folder, [5, 20])
-    assert len(fitted) == 3
+    updated = build(images, store.folder, [5, 20], prune=True)
+    assert len(fitted) == 2
     assert content(updated) == content(build(images, tmp_path / "fresh", [5, 20]))
 
 
@@ -303,7 +303,7 @@ def test_a_damaged_manifest_is_named(store, field):
 def test_a_worker_does_not_read_a_store_that_has_changed_meanwhile(images, store, make_images):
     sent = pickle.dumps(HAID(store, 5))
     (images / NAMES[0]).unlink()
-    build(images, store.folder, [5, 20])
+    build(images, store.folder, [5, 20], prune=True)
     for read in lambda: pickle.loads(sent), lambda: store[3]:
         with pytest.raises(StoreError, match="has changed"):
             read()

@@ -2,9 +2,11 @@
 
 import argparse
 
+from ..datasets.report import printing_warnings
 from .messages import report_store
 from .options import (
     MODES,
+    add_prune_option,
     add_scheduler_option,
     add_search_options,
     add_split_options,
@@ -41,13 +43,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="larger images are reduced to this before drawing (default 256)",
     )
     add_split_options(parser)
+    add_prune_option(parser)
     add_worker_options(parser)
     add_scheduler_option(parser)
 
 
 def main(options: argparse.Namespace) -> int:
-    """Build the store. The status is 1 if an image was left out."""
+    """Build the store. The status is 1 if an image was left out or is missing."""
     from ..datasets import build
 
-    names = "source store levels budget mode effort seed opacity resolution split split_seed workers scheduler"
-    return report_store(options.store, build(**chosen(options, names)))
+    names = "source store levels budget mode effort seed opacity resolution split split_seed prune workers scheduler"
+    with printing_warnings():
+        return report_store(options.store, build(**chosen(options, names)))

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..datasets.report import printing_warnings
 from .options import add_worker_options, chosen, levels
 
 
@@ -19,5 +20,6 @@ def main(options: argparse.Namespace) -> int:
     """Write the files."""
     from ..datasets import export
 
-    print(f"{options.folder}: {export(**chosen(options, 'store folder levels format size workers')):,} files")
+    with printing_warnings():
+        print(f"{options.folder}: {export(**chosen(options, 'store folder levels format size workers')):,} files")
     return 0

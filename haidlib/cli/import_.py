@@ -2,8 +2,9 @@
 
 import argparse
 
+from ..datasets.report import printing_warnings
 from .messages import report_store
-from .options import add_scheduler_option, add_split_options, add_worker_options, chosen, levels
+from .options import add_prune_option, add_scheduler_option, add_split_options, add_worker_options, chosen, levels
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,15 +15,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mode", type=int, metavar="M", help="a store holds one mode (default: the folder's lowest)")
     parser.add_argument("--originals", metavar="FOLDER", help="the raster images, under the drawings' names")
     add_split_options(parser)
+    add_prune_option(parser)
     add_worker_options(parser)
     add_scheduler_option(parser)
 
 
 def main(options: argparse.Namespace) -> int:
-    """Import the files. The status is 1 if an image was left out."""
+    """Import the files. The status is 1 if an image was left out or is missing."""
     from ..datasets import import_svgs
     from ..datasets.authors import mode_number
 
-    store = import_svgs(**chosen(options, "source store levels mode originals split split_seed workers scheduler"))
-    print(f"took mode {mode_number(store.manifest.settings['mode'])}, at {', '.join(map(str, store.levels))} shapes")
-    return report_store(options.store, store)
+    names = "source store levels mode originals split split_seed prune workers scheduler"
+    with printing_warnings():
+        store = import_svgs(**chosen(options, names))
+        mode, taken = mode_number(store.manifest.settings["mode"]), ", ".join(map(str, store.levels))
+        print(f"took mode {mode}, at {taken} shapes")
+        return report_store(options.store, store)

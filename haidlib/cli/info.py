@@ -4,9 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from .messages import printable
-
-_SHOWN = 8  # names of classes
+from ..datasets.report import printable, printing_warnings, some_of, warn_about
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +13,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    """Print the description. The status is 1 if the store is unfinished or damaged."""
+    """Print the description. The status is 1 if the store is unfinished, damaged or wrongly drawn."""
     from ..datasets import Store
     from ..datasets.format import Manifest
+    from ..datasets.misreading import describe_misread
     from ..primitive.kinds import MIXED
 
     manifest = Manifest.read(options.store)
@@ -25,18 +24,23 @@ def main(options: argparse.Namespace) -> int:
     _show({"format": manifest.format} | manifest.settings | {"mode": mode, "source": manifest.source})
     store = Store(options.store)
     shapes, classes = sum(map(len, store)), list(filter(None, store.classes))
-    names = ", ".join(classes[:_SHOWN]) + (", ..." if len(classes) > _SHOWN else "")
+    misread = store.misread()
     facts = {
         "images": ", ".join(f"{len(store.rows(split)):,} {split}" for split in store.splits) or 0,
-        "classes": f"{len(classes):,} ({names})" if classes else 0,
-        "drawings": f"{len(store):,}, all intact, with {shapes:,} shapes",
+        "classes": f"{len(classes):,} ({some_of(classes)})" if classes else 0,
+        "drawings": f"{len(store):,}, {f'{len(misread):,} wrong' if misread else 'all intact'}, with {shapes:,} shapes",
         "size": f"{store.bytes / 1e6:,.2f} MB, {store.bytes / max(shapes, 1):.1f} bytes a shape",
         "raster": "in the source" if store.has_originals and store.originals.is_dir() else "not at hand",
+        "missing": len(store.missing),
         "left out": len(manifest.left_out),
     }
     _show(facts)
     for path, problem in manifest.left_out.items():
         print(printable(f"  {path}: {problem}"))
+    with printing_warnings():
+        warn_about(store)
+    if misread:
+        raise ValueError(f"{describe_misread(misread)}. Run the same build again to correct them")
     return 0
 
 

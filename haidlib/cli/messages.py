@@ -3,6 +3,8 @@
 import sys
 from typing import TYPE_CHECKING
 
+from ..datasets.report import printable
+
 if TYPE_CHECKING:
     from ..datasets import Store
 
@@ -17,17 +19,15 @@ def describe(error: Exception) -> str:
     return str(error)
 
 
-def printable(text: str) -> str:
-    """Text with names in it, whose control characters cannot act on a terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
 def report_store(name: str, store: "Store") -> int:
-    """Name the images that were left out, and sum the store up. The status is 1 if there were any."""
+    """Name the images that were left out, and sum the build up. The status is 1 if any were left out or are missing."""
     left_out = store.manifest.left_out
     for path, problem in left_out.items():
         print(printable(f"left out {path}: {problem}"), file=sys.stderr)
-    layout = f"{sum(map(bool, store.classes)):,} classes; splits: {', '.join(store.splits) or 'none'}"
+    classes, levels = sum(map(bool, store.classes)), ", ".join(map(str, store.levels))
+    layout = f"levels: {levels}; {classes:,} classes; splits: {', '.join(store.splits) or 'none'}"
     of = f" of {len(store.rows(None)):,} images" if store.manifest.format == 2 else ""
-    print(f"{name}: {len(store):,} drawings{of} in {store.bytes / 1e6:,.2f} MB ({layout}); {len(left_out):,} left out")
-    return 1 if left_out else 0
+    print(f"{name}: {len(store):,} drawings{of} in {store.bytes / 1e6:,.2f} MB ({layout})")
+    counts = {"added": 0, "redrawn": 0} | store.changes | {"missing": len(store.missing), "left out": len(left_out)}
+    print(", ".join(f"{count:,} {what}" for what, count in counts.items()))
+    return 1 if left_out or store.missing else 0

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+from itertools import pairwise
 from typing import Any
 
 MODES = (
@@ -22,8 +23,21 @@ def add_search_options(parser: argparse.ArgumentParser) -> None:
 
 
 def levels(text: str) -> list[int]:
-    """Numbers with commas between them."""
-    return [int(part) for part in text.split(",")]
+    """Read numbers with commas between them, and refuse a comma that seems to separate thousands."""
+    parts = [part.strip() for part in text.split(",")]
+    numbers = list(map(int, parts))
+    for index, (first, second) in enumerate(pairwise(parts)):
+        falls_back = len(first) == 1 and max(numbers[:index], default=0) >= 100  # as in 100,1,500
+        if first[0] != "0" and len(first) <= 3 and len(second) == 3 and (second[0] == "0" or falls_back):
+            raise argparse.ArgumentTypeError(
+                f"commas separate levels; write {first}{second} without one, or list the levels in rising order"
+            )
+    return numbers
+
+
+def add_prune_option(parser: argparse.ArgumentParser) -> None:
+    """Add --prune."""
+    parser.add_argument("--prune", action="store_true", help="delete the drawings of images that are missing")
 
 
 def add_split_options(parser: argparse.ArgumentParser) -> None:

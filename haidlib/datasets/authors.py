@@ -2,14 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..folders import image_paths
-from .layout import ImageFolder, Sample
+from .layout import Sample, labelled
 
 _LEVEL_FOLDER = re.compile(r"(\d{1,5})_shapes_mode([0-8])")
 _SVG = re.compile(r"\.svg$", re.IGNORECASE)
+
+BUDGET = "budget.txt"  # names the rule, in a level's folder whose drawings have their own numbers of shapes
 
 Runs = dict[int, str]  # an image's files, by level
 
@@ -37,12 +39,8 @@ def scan(root: Path) -> dict[int, dict[str, Runs]]:
 
 
 def samples(root: Path, paths: Sequence[str]) -> list[Sample]:
-    """The splits and classes of scanned paths. CIFAR-10 has no class folders, but numbers that begin with the class."""
-    folder = ImageFolder(root, paths)
-    for path in paths:
-        if path.count("/") > 1 + folder.has_splits:
-            raise ValueError(f"{root / path} lies too deep; name the folder that holds the splits or the classes")
-    found = list(folder)
+    """Give scanned paths their splits and classes. In CIFAR-10, the class is the first digit of a file's name."""
+    found = labelled(root, paths, nesting=False)
     stems = [Path(sample.path).stem for sample in found]
     if found[0].label or 2 * sum(map(str.isdecimal, stems)) <= len(stems):
         return found
@@ -50,3 +48,13 @@ def samples(root: Path, paths: Sequence[str]) -> list[Sample]:
         sample._replace(label=stem[0]) if stem.isdecimal() else sample
         for sample, stem in zip(found, stems, strict=True)
     ]
+
+
+def budget(root: Path, files: Iterable[str]) -> str | None:
+    """Return the rule of the budget that these files were exported with, if there is one."""
+    notes = (root / folder / BUDGET for folder in sorted({path.rpartition("/")[0] for path in files}))
+    rules = {note.read_text().strip() if note.is_file() else None: note.parent for note in notes}
+    if len(rules) > 1:
+        first, second, *_ = rules.values()
+        raise ValueError(f"{first} and {second} differ in their {BUDGET}, so they do not come from one store")
+    return next(iter(rules))

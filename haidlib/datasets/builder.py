@@ -2,7 +2,7 @@
 
 import heapq
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import asdict
@@ -17,19 +17,23 @@ from ..primitive.fit import fit
 from ..primitive.images import ImageError, open_image
 from ..primitive.settings import Settings, parse_levels
 from .budget import counts, prices, worths
-from .filling import Outcome, Task, Unreadable, Workforce, fill, read_file
-from .format import MANIFEST, Manifest, row, source_digest
+from .filling import Checked, Rows, Steps, fill, read_file
+from .format import MANIFEST, Manifest, StoreError, row, source_digest
 from .layout import Images, Sample
-from .sources import find, name_or_folder
-from .splits import Shares, image_lot, split_settings
+from .misreading import describe_misread, was_misread
+from .sources import find
+from .split_record import KnownSplits
+from .splits import Shares, image_hash_key, split_settings
 from .store import Store
+from .workers import ExecutorConfig
+from .writer import OtherGenerator
 
 LEVELS = (10, 30, 50, 100)
 _SAMPLED = 500  # images that set the prices of a budget
 
 
 def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dict[str, Any]:
-    """All that decides a store's drawings, checked and in one spelling."""
+    """Check the settings that decide a store's drawings, and return them as a store records them."""
     parsed = Settings.parse(**settings)
     return {"levels": parse_levels(levels), "generator": parsed.version} | asdict(parsed)
 
@@ -42,7 +46,8 @@ def build(
     budget: str | None = None,
     split: Shares | None = None,
     split_seed: int = 0,
-    splits: Mapping[str, str] | None = None,
+    splits: KnownSplits | None = None,
+    prune: bool = False,
     workers: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -50,42 +55,64 @@ def build(
     progress: bool = False,
     **settings: Any,
 ) -> Store:
-    """Draw the images in `source`, a folder or the name of a data set, into the folder `store`.
+    """Draw a folder of images into a store.
 
-    Called again, it resumes, and brings the store into line with the folder. Images that cannot
-    be read are left out, and listed in the store's `manifest.left_out`.
+    Called again, it resumes, draws new and changed images, and follows renamed ones. An image that has gone or cannot
+    be read is left out of every level, with a `StoreWarning` if it had a drawing. That is kept until the file returns.
 
     Args:
+        source: a folder of images, which lie flat, by class, or by split and class; or the name of a data set.
+        store: a new folder, or a store to resume or update.
+        levels: the numbers of shapes.
         budget: "gain" or "entropy" gives each image its own number of shapes, with about the level as the mean.
-        split: shares such as "8:1:1" or "9:1", in which each class is pooled and divided.
+        split: shares such as "8:1:1" or "9:1", in which each class is pooled and divided. Copies share a split.
         split_seed: decides which images go where.
-        splits: the splits that some images have already, by path.
+        splits: the splits that some images have already, by path or by source digest.
+        prune: delete the drawings of missing images.
         workers: how many images are drawn at once. By default, one for each core.
         executor: does the work, in place of threads.
         scheduler: the address of a Dask scheduler, whose workers do it.
         fork: use processes on Linux. That is faster for small images, but unsafe in a program with threads.
-        settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in `fit`.
+        progress: show a progress bar.
+        **settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in :func:`haidlib.fit`.
+
+    Returns:
+        The finished :class:`Store`. Its `changes` count what this call did, and its `manifest.left_out` says why each
+        unreadable file was left out.
+
+    Example:
+        >>> from haidlib.datasets import build
+        >>> store = build("demo-photos", "store", levels=[2, 5], split="8:1:1")
+        >>> store
+        <Store of 200 drawings at levels [2, 5]>
+        >>> len(store.rows("test"))
+        20
     """
-    stored = store_settings(levels, **settings)
-    images = source if isinstance(source, Images) else find(name_or_folder(source))
+    folder, stored = Path(store), store_settings(levels, **settings)
+    images = source if isinstance(source, Images) else find(source)
     stored |= split_settings(images.split if split is None else split, split_seed)
     if budget is not None:
-        stored |= {"budget": budget, "prices": _prices(Path(store), images, stored, budget)}
+        stored |= {"budget": budget, "prices": _prices(folder, images, stored, budget)}
     if fork and not scheduler:
         fit(np.zeros((1, 1)), 1)  # load the kernels once, for all copies
-
-    def task(sample: Sample, digest: int | None) -> Task:
-        return partial(_draw, images.root, stored, settings, sample, digest)
-
-    return fill(Path(store), stored, images, task, Workforce(workers, executor, scheduler, fork, progress), splits)
+    steps = Steps(
+        check=lambda sample, for_misreading: partial(_check, images.root, sample.path, for_misreading),
+        make=lambda sample: partial(_draw, images.root, stored, settings, sample),
+    )
+    try:
+        config = ExecutorConfig(workers, executor, scheduler, fork, progress)
+        return fill(folder, stored, images, steps, config, splits, prune)
+    except OtherGenerator as error:
+        misread = Store(folder, images.root).misread() if Manifest.read(folder).finished else []
+        raise StoreError(f"{error}. {describe_misread(misread)}" if misread else str(error)) from None
 
 
 def _prices(store: Path, images: Images, stored: dict[str, Any], budget: str) -> list[float]:
-    """Those that the store has, so that an image's drawing never depends on later ones, or else a sample's."""
+    """Return the store's prices, so that a drawing never depends on later images, or else set them on a sample."""
     if (store / MANIFEST).exists():
         return Manifest.read(store).settings.get("prices", [])
     values = []
-    for sample in heapq.nsmallest(_SAMPLED, images.samples, partial(image_lot, "budget", 0)):
+    for sample in heapq.nsmallest(_SAMPLED, images.samples, partial(image_hash_key, "budget", 0)):
         with suppress(ImageError):
             values.append(worths(open_image(images.root / sample.path), budget, stored["levels"][-1], stored["mode"]))
     if not values:
@@ -93,16 +120,14 @@ def _prices(store: Path, images: Images, stored: dict[str, Any], budget: str) ->
     return prices(values, stored["levels"])
 
 
-def _draw(root: Path, stored: dict[str, Any], settings: dict, sample: Sample, stored_digest: int | None) -> Outcome:
-    try:
-        content, levels = read_file(root, sample.path), stored["levels"]
-        if (digest := source_digest(content)) == stored_digest:
-            return Outcome(sample)
-        image = open_image(io.BytesIO(content))
-        if "budget" in stored:
-            levels = counts(worths(image, stored["budget"], levels[-1], stored["mode"]), levels, stored["prices"])
-        return Outcome(sample, [row(sample, digest, levels, fit(image, levels, **settings))])
-    except Unreadable as error:
-        return Outcome(sample, problem=str(error))
-    except ImageError as error:
-        return Outcome(sample, problem=error.cause)
+def _check(root: Path, path: str, for_misreading: bool) -> Checked:
+    digest = source_digest(content := read_file(root, path))
+    return Checked(digest, digest, for_misreading and was_misread(content))
+
+
+def _draw(root: Path, stored: dict[str, Any], settings: dict, sample: Sample) -> Rows:
+    content, levels = read_file(root, sample.path), stored["levels"]
+    image = open_image(io.BytesIO(content))
+    if "budget" in stored:
+        levels = counts(worths(image, stored["budget"], levels[-1], stored["mode"]), levels, stored["prices"])
+    return [row(sample, source_digest(content), levels, fit(image, levels, **settings))]

@@ -12,7 +12,7 @@ from torch.utils.data import Dataset
 from ..primitive.drawing import scaled
 from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
 from .splits import subset
-from .store import Store
+from .store import Store, warn_if_misread
 from .tensors import as_table
 
 RASTER = "raster"
@@ -23,13 +23,32 @@ np.empty(30_000_000, np.uint8)
 
 
 class HAID(Dataset):
-    """Pairs of a Pillow image and a class number, as torchvision's data sets give them.
+    """A store as a torch data set, whose items are a Pillow image and a class number, as in torchvision.
 
-    `level` is a number of shapes, or "raster" for the originals. Every level has the same
-    images in the same order and at the same size, so one `transform` treats them alike.
-    `split=None` takes all splits. `originals` is as in `Store`. `size` is the images' longer
-    side, by default their own. `share` keeps that part of each class, as chosen by `seed`.
-    With `shapes`, a drawing comes as the tensor of `tensors.as_table`, padded to the longest, in place of an image.
+    Every level has the same images in the same order and at the same size, so one `transform` treats them alike.
+
+    Args:
+        store: a :class:`Store`, or its folder.
+        level: a number of shapes up to the store's highest, or "raster" for the originals.
+        split: "train", "val" or "test", or None for all.
+        transform: is applied to each image.
+        originals: the folder of source images, if it has moved since the build.
+        size: the images' longer side in pixels. By default, their own.
+        share: keep this part of each class, such as 0.2.
+        seed: decides which images are in that part.
+        shapes: give a float tensor in place of an image, with 13 columns, a row for the background and a row for each
+            shape, padded with zeros to the longest drawing.
+
+    Attributes:
+        classes: the names of the classes, which the class numbers index.
+        targets: each item's class number.
+
+    Example:
+        >>> from haidlib.datasets import HAID, build
+        >>> data = HAID(build("demo-photos", "store", levels=[2, 5]), level=5, size=64)
+        >>> image, label = data[0]
+        >>> len(data), max(image.size), data.classes[label]
+        (200, 64, 'astronaut')
     """
 
     def __init__(
@@ -52,6 +71,8 @@ class HAID(Dataset):
         if shapes and level == RASTER:
             raise ValueError("the originals have no shapes")
         count = None if level == RASTER else whole_number(f"level, if not {RASTER!r},", level, 0, self.store.levels[-1])
+        if level != RASTER:
+            warn_if_misread(self.store)
         self.level, self.split, self.transform = level, split, transform
         self.size = None if size is None else whole_number("size", size, 1, MAX_OUTPUT_SIZE)
         self.rows = self.store.rows(split, count)

@@ -1,11 +1,13 @@
 """Small data sets, cut from scikit-image's pictures."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ..primitive.images import read_image
+from .objects92 import table
+from .voc_layout import CLASSES, IGNORE
 
 _PICTURES = "astronaut brick chelsea coffee coins grass hubble_deep_field immunohistochemistry retina rocket"
 _GROUNDS = "brick", "grass", "immunohistochemistry"
@@ -59,8 +61,6 @@ def portraits() -> dict[str, Image.Image]:
 
 def scenes() -> Iterator[tuple[str, Image.Image | str]]:
     """Oval cut-outs of `portraits` on other pictures, with boxes and masks, laid out like Pascal VOC 2007."""
-    from .voc import CLASSES, IGNORE
-
     random, root = np.random.RandomState(0), "VOCdevkit/VOC2007"
     things, grounds = list(portraits().items()), [image for name, image in _pictures() if name in _GROUNDS]
     for number in range(48):
@@ -85,8 +85,6 @@ def scenes() -> Iterator[tuple[str, Image.Image | str]]:
 
 def planted() -> Iterator[tuple[str, Image.Image | str]]:
     """Ellipses that differ in width and height, and noisy copies of a rising function of their distances."""
-    from .companions import table
-
     random, names = np.random.RandomState(0), [f"ellipse{number:02}" for number in range(24)]
     radii = random.uniform(5, 30, (len(names), 2))
     for name, (x, y) in zip(names, radii, strict=True):
@@ -98,11 +96,3 @@ def planted() -> Iterator[tuple[str, Image.Image | str]]:
         distances = np.linalg.norm(radii[:, None] - radii, axis=2)
         yield f"judgements/{copy}.csv", table(names, names, distances**0.7 * (noise + noise.T))
     yield "features.csv", table(names, ["width", "height"], 2 * radii)
-
-
-DEMOS: dict[str, Callable[[], Iterator]] = {
-    "demo": thumbnails,
-    "demo-photos": photographs,
-    "demo-voc": scenes,
-    "demo-planted": planted,
-}

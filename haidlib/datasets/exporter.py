@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import product
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
@@ -19,16 +20,16 @@ from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
 from ..primitive.saving import write
 from ..primitive.settings import parse_levels
 from . import authors
-from .filling import Workforce
 from .format import StoreError
 from .layout import Sample
-from .splits import lot
-from .store import Store
+from .splits import hash_key
+from .store import Store, warn_if_misread
+from .workers import ExecutorConfig
 
 _NAMES: tuple[Callable[[PurePosixPath], str], ...] = (  # each serves where those before it clash
     lambda path: path.stem,
     lambda path: path.name,
-    lambda path: f"{path.stem}-{lot('name', 0, ascii(path)).hex()[:12]}",
+    lambda path: f"{path.stem}-{hash_key('name', 0, ascii(path)).hex()[:12]}",
 )
 
 
@@ -43,9 +44,27 @@ def export(
     fork: bool = False,
     progress: bool = False,
 ) -> int:
-    """Write each image at each level as "svg" or "png", and return the number of files.
+    """Write each image of a store at each level, in the authors' layout.
 
-    `size` is as in `Drawing.render`. Called again, it resumes. It refuses a folder with other such files.
+    Called again, it resumes. It refuses a folder that holds other drawings of the same level and mode.
+
+    Args:
+        store: a :class:`Store`, or its folder.
+        folder: gets `<split>/<class>/<N>_shapes_mode<M>/<name>.svg`.
+        levels: the numbers of shapes. By default, the store's.
+        format: "svg" or "png".
+        size: the longer side in pixels. By default, each image's own.
+        workers: how many images are written at once. By default, one for each core.
+        fork: use processes on Linux, as in :func:`build`.
+        progress: show a progress bar.
+
+    Returns:
+        The number of drawings that the folder now has from this store.
+
+    Example:
+        >>> from haidlib.datasets import build, export
+        >>> export(build("demo-photos", "store", levels=[2, 5]), "svgs")
+        400
     """
     store = store if isinstance(store, Store) else Store(store)
     if format not in ("svg", "png"):
@@ -54,30 +73,35 @@ def export(
         whole_number("size", size, 1, MAX_OUTPUT_SIZE)
     rows = {level: store.rows(None, level) for level in (store.levels if levels is None else parse_levels(levels))}
     samples, mode = store.samples(store.rows(None)), authors.mode_number(store.manifest.settings["mode"])
-    places = [
+    targets = [
         (_class_folder(Path(folder), sample), name) for sample, name in zip(samples, _names(samples), strict=True)
     ]
 
-    _refuse_strays(Path(folder), {authors.level_folder(level, mode) for level in rows}, format, set(places))
+    _refuse_strays(Path(folder), {authors.level_folder(level, mode) for level in rows}, format, set(targets))
+    warn_if_misread(store)
+    if format == "svg" and store.has_budget:
+        for parent, level in product({parent for parent, _ in targets}, rows):
+            note = parent / authors.level_folder(level, mode) / authors.BUDGET
+            _write_once(note, f"{store.manifest.settings['budget']}\n".encode())
 
     def jobs() -> Iterator[dict[Path, Drawing]]:
-        for index, (parent, name) in enumerate(places):
+        for index, (parent, name) in enumerate(targets):
             yield {
                 parent / authors.level_folder(level, mode) / f"{name}.{format}": store.prefix(rows[level][index], level)
                 for level in rows
             }
 
-    with Workforce(workers, fork=fork).pool() as (pool, count):
+    with ExecutorConfig(workers, fork=fork).pool() as (pool, count):
         written = in_order(pool, partial(_write_all, size), jobs(), 4 * count)
         return sum(tqdm(written, total=len(samples), unit="image", disable=not progress))
 
 
-def _refuse_strays(folder: Path, levels: set[str], format: str, places: set[tuple[Path, str]]) -> None:
+def _refuse_strays(folder: Path, levels: set[str], format: str, targets: set[tuple[Path, str]]) -> None:
     """Files of another export would pass for part of this one, and might put an image in two splits."""
     for path in map(
         folder.joinpath, image_paths(folder, suffix=re.compile(rf"\.{format}$")) if folder.exists() else ()
     ):
-        if path.parent.name in levels and (path.parent.parent, path.stem) not in places:
+        if path.parent.name in levels and (path.parent.parent, path.stem) not in targets:
             raise FileExistsError(f"{path} is not from this store; export to a new folder")
 
 
@@ -106,10 +130,14 @@ def _names(samples: list[Sample]) -> list[str]:
 def _write_all(size: int | None, files: dict[Path, Drawing]) -> int:
     for path, drawing in files.items():
         write(drawing, content := io.BytesIO(), path.suffix, size)
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_write(path) as file:
-                file.write(content.getvalue())
-        elif path.read_bytes() != content.getvalue():
-            raise FileExistsError(f"{path} holds something else; export to a new folder")
+        _write_once(path, content.getvalue())
     return len(files)
+
+
+def _write_once(path: Path, content: bytes) -> None:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(path) as file:
+            file.write(content)
+    elif path.read_bytes() != content:
+        raise FileExistsError(f"{path} holds something else; export to a new folder")

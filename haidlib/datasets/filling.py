@@ -1,68 +1,45 @@
 """Bringing a store into line with its images, whether they are drawn or imported."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
-from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from ..cluster import connected
-from ..parallel import cores, in_order, local_pool
-from ..primitive.limits import whole_number
-from .format import StoreError
+from .format import MANIFEST, StoreError
 from .layout import Images, Sample
-from .splits import divide
+from .report import some_of, warn, warn_about
+from .split_record import KnownSplits, has_record, known_splits, read_record, write_record
+from .splits import divide_with_copies
 from .store import Store
-from .writer import Writer, writing
+from .workers import ExecutorConfig, Pool, Unreadable
+from .writer import Stored, Writer, writing
 
 _SHAPES_PER_JOB = 1600
-_CLUSTER_WORKERS = 128  # the least that is kept busy, since more may join
+_CHECKS_PER_JOB = 200
+
+Rows = list[dict[str, Any]]
 
 
-class Outcome(NamedTuple):
-    """What became of one image. Without rows or a problem, the store has it already."""
+class Checked(NamedTuple):
+    """What an image's files hold now."""
 
-    sample: Sample
-    rows: list[dict[str, Any]] | None = None
-    problem: str | None = None
-
-
-Task = Callable[[], Outcome]  # it may be sent to another process
+    digest: int  # of all that its rows are made from
+    source_digest: int  # of the image, which its copies share
+    misread: bool = False  # whether haidlib 0.4.0 would have drawn it wrongly
 
 
-class Unreadable(ValueError):
-    """A file that leaves its image out of the store."""
+class Steps(NamedTuple):
+    """Functions that return the tasks for one image. A task may be sent to another process."""
 
-
-@dataclass(frozen=True)
-class Workforce:
-    """Who does the work. The fields are those of `build`."""
-
-    workers: int | None = None
-    executor: Executor | None = None
-    scheduler: str | None = None
-    fork: bool = False
-    progress: bool = False
-
-    @contextmanager
-    def pool(self, *shared: Path) -> Iterator[tuple[Executor, int]]:
-        """An executor whose workers can see the `shared` folders, and their number."""
-        workers = 0 if self.workers is None else whole_number("workers", self.workers, 1, 4096)
-        if self.scheduler:
-            with connected(self.scheduler, *shared) as client:
-                yield client.get_executor(pure=False), workers or max(_CLUSTER_WORKERS, sum(client.nthreads().values()))
-        else:
-            with nullcontext(self.executor) if self.executor else local_pool(workers or cores(), self.fork) as pool:
-                yield pool, workers or cores()
+    check: Callable[[Sample, bool], Callable[[], Checked]]  # the flag asks whether it was misread
+    make: Callable[[Sample], Callable[[], Rows]]
 
 
 def read_file(root: Path, path: str) -> bytes:
-    """A file's content. A folder that has gone as a whole ends the build."""
+    """Return a file's content. A folder that has gone as a whole ends the build."""
     try:
         path.encode()
         with open(os.path.join(root, path), "rb", buffering=0) as file:
@@ -79,43 +56,139 @@ def fill(
     folder: Path,
     settings: dict[str, Any],
     images: Images,
-    task: Callable[[Sample, int | None], Task],
-    workforce: Workforce,
-    splits: Mapping[str, str] | None = None,
+    steps: Steps,
+    config: ExecutorConfig,
+    splits: KnownSplits | None = None,
+    prune: bool = False,
 ) -> Store:
-    """Run a task for each image, given the digest that is stored for it, and keep the rows."""
-    with workforce.pool(images.root) as (pool, workers), writing(folder, settings, str(images.root)) as writer:
-        samples = images.samples
+    """Serve the stored rows that still match an image, make rows for the other images, and set the rest aside."""
+    if not images.samples:
+        example = "".join(f", such as {path}: {cause}" for path, cause in list(images.unreadable.items())[:1])
+        verb = "can no longer" if (folder / MANIFEST).exists() else "cannot"
+        raise StoreError(f"the images in {images.root} {verb} be read{example}")
+    with config.pool(images.root) as pool, writing(folder, settings, str(images.root)) as writer:
+        writer.left_out |= images.unreadable
+        samples, checked = images.samples, {}
+        if writer.stored or "split" in settings:
+            checked = _check(writer, samples, steps, pool, config.progress)
+        origins = _origins(writer.stored, checked)
+        _refuse_other_folder(writer, images, origins)
         if "split" in settings:
-            kept = {**(splits or {}), **{sample.path: sample.split for sample in writer.digests}}
-            samples = divide(samples, settings["split"], settings["split_seed"], kept)
-        lost = set(writer.digests)
-        if lost:
-            lost.difference_update(samples)
-        _check_loss(writer, lost, f"are not in {images.root}; name a new folder for the store")
-        writer.remove(lost)
-        per_job = max(1, min(_SHAPES_PER_JOB // max(1, *settings["levels"]), len(samples) // (8 * workers)))
-        tasks = (task(sample, writer.digests.get(sample)) for sample in samples)
-        jobs = iter(lambda: list(islice(tasks, per_job)), [])
-        outcomes = chain.from_iterable(in_order(pool, _call_all, jobs, 4 * workers))
-        unreadable = set()
-        for sample, rows, problem in tqdm(outcomes, total=len(samples), unit="image", disable=not workforce.progress):
-            if rows:
-                writer.add(sample, rows)
-            elif problem:
-                writer.left_out[sample.path] = problem
-                unreadable |= {sample} & writer.digests.keys()
-        if unreadable:
-            path = min(unreadable).path
-            _check_loss(writer, unreadable, f"can no longer be read, such as {path}: {writer.left_out[path]}")
-            writer.remove(unreadable)
-    return Store(folder)
+            samples = _divide(writer, samples, checked, origins, splits or {}, prune)
+        changes, waiting = _rearrange(writer, samples, checked, origins)
+        batch = _SHAPES_PER_JOB // max(1, *settings["levels"])
+        results = pool.run(map(steps.make, waiting), len(waiting), batch)
+        unmatched = {image.path for image in writer.stored} - {image.path for image in origins.values()}
+        bar = tqdm(results, total=len(waiting), unit="image", disable=not (config.progress and waiting))
+        for rows, sample in zip(bar, waiting, strict=True):
+            if isinstance(rows, str):
+                writer.left_out[sample.path] = rows
+            else:
+                writer.add(rows)
+                changes["redrawn" if sample.path in origins or sample.path in unmatched else "added"] += 1
+        changes["pruned"] = _delete_replaced(writer, checked, origins, prune)
+    store = Store(folder)
+    store.changes = +changes
+    warn_about(store, images.other_files)
+    return store
 
 
-def _check_loss(writer: Writer, lost: Collection[Sample], cause: str) -> None:
-    if 2 * len(lost) > len(writer.digests):  # more likely a mistake than a deletion
-        raise StoreError(f"most images in {writer.folder} {cause}")
+def _check(writer: Writer, samples: list[Sample], steps: Steps, pool: Pool, progress: bool) -> dict[str, Checked]:
+    """Read each image's files for their digests."""
+    tasks = (steps.check(sample, bool(writer.manifest.unchecked)) for sample in samples)
+    results, checked = pool.run(tasks, len(samples), _CHECKS_PER_JOB), {}
+    bar = tqdm(results, "checking", len(samples), leave=False, unit="image", disable=not progress)
+    for result, sample in zip(bar, samples, strict=True):
+        if isinstance(result, str):
+            writer.left_out[sample.path] = result
+        else:
+            checked[sample.path] = result
+    return checked
 
 
-def _call_all(job: list[Task]) -> list[Outcome]:
-    return [task() for task in job]
+def _origins(stored: list[Stored], checked: Mapping[str, Checked]) -> dict[str, Stored]:
+    """Pair each path with a stored image of the same content, and no stored image with two paths.
+
+    Among copies, the same path goes first, then the same file name, and then the same folder.
+    """
+    origins: dict[str, Stored] = {}
+    unclaimed: list[Stored] = []
+    for image in stored:
+        if image.path in checked and checked[image.path].digest == image.digest and image.path not in origins:
+            origins[image.path] = image
+        else:
+            unclaimed.append(image)
+    for part in os.path.basename, os.path.dirname, lambda _: "":
+        candidates = defaultdict(list)
+        for image in reversed(unclaimed):
+            candidates[image.digest, part(image.path)].append(image)
+        for path, found in checked.items() if candidates else ():
+            if path not in origins and (twins := candidates.get((found.digest, part(path)))):
+                origins[path] = twins.pop()
+        unclaimed = [image for twins in candidates.values() for image in reversed(twins)]
+    return origins
+
+
+def _refuse_other_folder(writer: Writer, images: Images, origins: Mapping[str, Stored]) -> None:
+    """Stop if most stored images are not in a source that has another path, which is more likely a slip than a move."""
+    if str(images.root) != writer.manifest.source:
+        served = [image for image in writer.stored if image.shard in writer.manifest.shards]
+        if 2 * len(origins) < len(served):
+            raise StoreError(
+                f"most images in {writer.folder} are not in {images.root}; name a new folder for the store"
+            )
+
+
+def _divide(
+    writer: Writer,
+    samples: list[Sample],
+    checked: Mapping[str, Checked],
+    origins: Mapping[str, Stored],
+    given: Mapping[Any, str],
+    prune: bool,
+) -> list[Sample]:
+    """Give each image the split that it had, by its content or else by its path, and choose splits for the others."""
+    record, settings = read_record(writer.folder, writer.manifest), writer.manifest.settings
+    digests = {path: found.source_digest for path, found in checked.items()}
+    kept = {path: image.split for path, image in origins.items()}
+    if others := [sample.path for sample in samples if sample.path not in kept]:
+        if writer.damaged and not has_record(writer.folder) and not record.keys() >= set(others):
+            warn(f"the splits in {some_of(writer.damaged)} were lost with it, and are chosen again; they may differ")
+        known = {**given, **known_splits([record])}
+        kept |= {path: split for path in others if (split := known.get(digests.get(path)) or known.get(path))}
+    samples = divide_with_copies(samples, digests, settings["split"], settings["split_seed"], kept)
+    if prune:
+        record.clear()
+    record.update((path, (split, digests[path])) for path, split, _ in samples if path in digests)
+    write_record(writer.folder, record)
+    return samples
+
+
+def _rearrange(
+    writer: Writer, samples: Iterable[Sample], checked: Mapping[str, Checked], origins: Mapping[str, Stored]
+) -> tuple[Counter[str], list[Sample]]:
+    """Serve the stored rows that are still right. Return what that changed, and the images that need new rows."""
+    served, waiting, changes, unchecked = {}, [], Counter[str](), set(writer.manifest.unchecked)
+    for sample in samples:
+        image = origins.get(sample.path)
+        if image and not (checked[sample.path].misread and image.shard in unchecked):
+            served[image] = sample
+            if image.shard in writer.manifest.set_aside:
+                changes["restored"] += 1
+            elif image[:3] != sample:
+                changes["moved"] += 1
+        elif sample.path not in writer.left_out:
+            waiting.append(sample)
+    writer.rearrange(served)
+    return changes, waiting
+
+
+def _delete_replaced(writer: Writer, paths: Iterable[str], origins: Mapping[str, Stored], prune: bool) -> int:
+    """Delete the rows that have been drawn again. With `prune`, delete those of missing images too, and count them."""
+    if not writer.manifest.set_aside:
+        return 0
+    served = {path for path in paths if path not in writer.left_out}
+    replaced = served | {image.path for path, image in origins.items() if path in served}
+    pruned = {image.path for image in writer.stored} - replaced if prune else set()
+    writer.delete_set_aside([*replaced, *pruned])
+    return len(pruned)

@@ -10,15 +10,16 @@ from typing import Any
 
 from ..folders import image_paths
 from ..primitive.drawing import Drawing
-from ..primitive.images import ImageError, open_image
+from ..primitive.images import open_image
 from ..primitive.kinds import parse_mode
 from ..primitive.settings import parse_levels
 from . import authors
-from .filling import Outcome, Task, Unreadable, Workforce, fill, read_file
+from .filling import Checked, Rows, Steps, fill, read_file
 from .format import IMPORTED, row, source_digest
 from .layout import Images, Sample
 from .splits import Shares, split_settings
 from .store import Store
+from .workers import ExecutorConfig, Unreadable
 
 
 def import_svgs(
@@ -30,13 +31,33 @@ def import_svgs(
     originals: str | PathLike[str] | None = None,
     split: Shares | None = None,
     split_seed: int = 0,
-    **workforce: Any,
+    prune: bool = False,
+    **execution: Any,
 ) -> Store:
-    """Read the drawings in `source` into the folder `store`. It resumes and updates, as `build` does.
+    """Read the authors' folders of SVG files into a store. It resumes and updates, as :func:`build` does.
 
-    By default it takes the lowest mode, at all its levels. `originals` is a folder that holds the raster
-    images under the same names. An image that lacks one of its files is left out of every level.
-    The other arguments are those of `build`.
+    An image is left out of every level if one of its files is missing, or has another number of shapes than its folder
+    says.
+
+    Args:
+        source: a folder with `<split>/<class>/<N>_shapes_mode<M>/<name>.svg`.
+        store: a new folder, or a store to resume or update.
+        levels: the numbers of shapes to take. By default, all in the folder.
+        mode: the one mode to take. By default, the lowest in the folder.
+        originals: a folder that holds the raster images under the drawings' names.
+        split: shares such as "8:1:1" or "9:1", in which each class is pooled and divided.
+        split_seed: decides which images go where.
+        prune: delete the drawings of missing images.
+        **execution: `workers`, `executor`, `scheduler`, `fork` and `progress`, as in :func:`build`.
+
+    Returns:
+        The finished :class:`Store`, with a row for each image and level.
+
+    Example:
+        >>> from haidlib.datasets import build, export, import_svgs
+        >>> files = export(build("demo-photos", "store", levels=[2, 5]), "svgs")
+        >>> import_svgs("svgs", "imported")
+        <Store of 400 drawings at levels [2, 5]>
     """
     root = Path(source).absolute()
     modes = authors.scan(root)
@@ -51,21 +72,33 @@ def import_svgs(
     drawn = authors.samples(root, sorted(modes[mode]))
     matches = {} if rasters is None else _match(drawn, rasters)
     samples = [sample._replace(path=matches.get(sample.path, sample.path)) for sample in drawn]
-    runs = {sample.path: modes[mode][svg.path] for sample, svg in zip(samples, drawn, strict=True)}
+    runs = {
+        sample.path: {level: path for level, path in sorted(modes[mode][svg.path].items()) if level in wanted}
+        for sample, svg in zip(samples, drawn, strict=True)
+    }
     matched, has_classes = set(matches.values()), any(sample.label for sample in samples)
+    budget = authors.budget(root, (path for files in runs.values() for path in files.values()))
 
-    def task(sample: Sample, digest: int | None) -> Task:
+    def problem(sample: Sample) -> str | None:
         if missing := [level for level in wanted if level not in runs[sample.path]]:
-            return partial(Outcome, sample, problem=f"it is not in {authors.level_folder(missing[0], mode)}")
+            return f"it is not in {authors.level_folder(missing[0], mode)}"
         if has_classes and not sample.label:
-            return partial(Outcome, sample, problem="its name is not a number that begins with its class")
+            return "its name is not a number that begins with its class"
         if rasters and sample.path not in matched:
-            return partial(Outcome, sample, problem="no original has its name, or several could be its own")
-        return partial(_read, root, {level: runs[sample.path][level] for level in wanted}, rasters, sample, digest)
+            return "no original has its name, or several could be its own"
+        return None
 
+    problems = {sample.path: cause for sample in samples if (cause := problem(sample))}
+    images = Images(rasters or root, [sample for sample in samples if sample.path not in problems], None, problems)
+    steps = Steps(
+        check=lambda sample, _: partial(_check, root, runs[sample.path], rasters, sample),
+        make=lambda sample: partial(_read, root, runs[sample.path], rasters, sample, bool(budget)),
+    )
     settings: dict[str, Any] = {"levels": wanted, "mode": list(map(int, parse_mode(mode))), "effort": IMPORTED}
-    settings |= {"originals": bool(rasters)} | split_settings(split, split_seed)
-    return fill(Path(store), settings, Images(rasters or root, samples), task, Workforce(**workforce))
+    settings |= (
+        {"originals": bool(rasters)} | split_settings(split, split_seed) | ({"budget": budget} if budget else {})
+    )
+    return fill(Path(store), settings, images, steps, ExecutorConfig(**execution), prune=prune)
 
 
 def _match(drawn: list[Sample], folder: Path) -> dict[str, str]:
@@ -89,29 +122,39 @@ def _match(drawn: list[Sample], folder: Path) -> dict[str, str]:
     return matches
 
 
-def _read(root: Path, runs: authors.Runs, rasters: Path | None, sample: Sample, stored_digest: int | None) -> Outcome:
-    try:
-        texts = {level: read_file(root, path) for level, path in runs.items()}
-        original = read_file(rasters, sample.path) if rasters else b""
-        if (digest := source_digest(b"".join([original, *texts.values()]))) == stored_digest:
-            return Outcome(sample)
-        drawings = {level: _drawing(runs[level], text, level) for level, text in texts.items()}
-        size = open_image(io.BytesIO(original)).size if rasters else min(drawing.size for drawing in drawings.values())
-    except ImageError as error:
-        return Outcome(sample, problem=error.cause)
-    except Unreadable as error:
-        return Outcome(sample, problem=str(error))
-    source, extra = source_digest(original) if rasters else digest, {"import_digest": digest, "size": size}
-    return Outcome(sample, [row(sample, source, [level], drawing) | extra for level, drawing in drawings.items()])
+def _contents(root: Path, runs: authors.Runs, rasters: Path | None, sample: Sample) -> list[bytes]:
+    """Return the bytes of the original, which are empty without one, and of each level's file."""
+    return [read_file(rasters, sample.path) if rasters else b"", *(read_file(root, path) for path in runs.values())]
 
 
-def _drawing(path: str, text: bytes, level: int) -> Drawing:
+def _digests(contents: list[bytes]) -> Checked:
+    digest = source_digest(b"".join(contents))
+    return Checked(digest, source_digest(contents[0]) if contents[0] else digest)
+
+
+def _check(root: Path, runs: authors.Runs, rasters: Path | None, sample: Sample) -> Checked:
+    return _digests(_contents(root, runs, rasters, sample))
+
+
+def _read(root: Path, runs: authors.Runs, rasters: Path | None, sample: Sample, has_budget: bool) -> Rows:
+    original, *texts = contents = _contents(root, runs, rasters, sample)
+    drawings = dict(zip(runs, map(_drawing, runs.values(), texts), strict=True))
+    counts = list(map(len, drawings.values()))
+    for level, count in zip(runs, counts, strict=True):
+        if count != level and not has_budget:
+            raise Unreadable(f"{runs[level]} has {count:,} shapes, not {level:,}")
+    size = open_image(io.BytesIO(original)).size if rasters else min(drawing.size for drawing in drawings.values())
+    digest, source, _ = _digests(contents)
+    return [
+        row(sample, source, counts if has_budget else [level], drawing) | {"import_digest": digest, "size": size}
+        for level, drawing in drawings.items()
+    ]
+
+
+def _drawing(path: str, text: bytes) -> Drawing:
     file = io.BytesIO(text)
     file.name = path
     try:
-        drawing = Drawing.from_svg(file)
+        return Drawing.from_svg(file)
     except ValueError as error:
         raise Unreadable(str(error)) from None
-    if len(drawing) > level:
-        raise Unreadable(f"{path} has {len(drawing):,} shapes")
-    return drawing

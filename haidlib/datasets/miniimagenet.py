@@ -25,14 +25,14 @@ def read_lists(folder: Path) -> dict[str, set[str]]:
     names = defaultdict(set)
     for path in (folder / name for name in LISTS):
         listed = 0
-        for place, cells in read_rows(path):
+        for line, cells in read_rows(path):
             files, labels = list(filter(_FILE.fullmatch, cells)), list(filter(_CLASS.fullmatch, cells))
             if len(files) == len(labels) == 1:
                 names[labels[0]].add(files[0])
                 listed += 1
             elif files or labels:  # the rest are headings
                 raise ValueError(
-                    f"{place}: {','.join(cells)[:60]!r} is not one file name and one class such as n01532829"
+                    f"{line}: {','.join(cells)[:60]!r} is not one file name and one class such as n01532829"
                 )
         if not listed:
             raise ValueError(f"{path} lists no images")
@@ -56,5 +56,5 @@ def _files(root: Path, folder: Path) -> dict[str, str]:
     """A class's paths, under ImageNet's names and under Ravi and Larochelle's, which count through them from 1."""
     paths = {name: (folder / name).relative_to(root).as_posix() for name in image_paths(folder)}
     numbers = {int(found[1]): name for name in paths if (found := re.fullmatch(r"n\d{8}_(\d+)\.\w+", name))}
-    places = enumerate(sorted(numbers), 1)
-    return {f"{folder.name}{place:08}.jpg": paths[numbers[number]] for place, number in places} | paths
+    numbered = enumerate(sorted(numbers), 1)
+    return {f"{folder.name}{index:08}.jpg": paths[numbers[number]] for index, number in numbered} | paths

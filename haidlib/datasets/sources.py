@@ -1,6 +1,8 @@
 """Finding a data set: by name under $HAID_HOME/data, or as a folder of your own."""
 
+import hashlib
 import json
+import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -12,93 +14,95 @@ from PIL import Image
 
 from ..folders import image_paths
 from ..home import home, lock
-from .demo import DEMOS
-from .layout import ImageFolder, Images, Sample
-
-TITLES = {
-    "cifar10": "CIFAR-10",
-    "miniimagenet": "miniImageNet",
-    "caltech256": "Caltech-256",
-    "caltech101": "Caltech-101",
-    "imagewoof": "Imagewoof",
-    "imagenette": "Imagenette",
-    "imagenet-samples": "The ImageNet sample",
-    "voc2007": "Pascal VOC 2007",
-    "voc2012": "Pascal VOC 2012",
-    "quickdraw": "Quick, Draw!",
-    "tabler": "Tabler Icons",
-    "objects92": "The set of 92 objects",
-}
-SIZES = {"cifar10": (60_000, 10), "miniimagenet": (60_000, 100), "caltech256": (29_780, 256), "caltech101": (8677, 101)}
-_CALTECH = {  # the publisher's folder, and a class folder other than the background's
-    "caltech256": ("256_ObjectCategories", re.compile(r"(?!257\.)\d{3}\..+")),
-    "caltech101": ("101_ObjectCategories", re.compile(r"(?!BACKGROUND_Google|\d{3}\.).+")),
-}
+from . import demo
+from .layout import Images, Sample, read_folder
+from .registry import DATA_SETS
+from .voc_layout import year_folder
 
 
-def place(name: str) -> Path:
-    """Where a named data set is kept, as a folder or a link to one."""
+def home_folder(name: str) -> Path:
+    """Return the folder into which a named data set is downloaded."""
     return home() / "data" / name
 
 
-def selection(name: str) -> Path:
-    """The file that lists a data set's images, where they are only some of a folder's."""
-    return place(name).with_suffix(".json")
+def pointer_file(name: str) -> Path:
+    """Return the file that holds the path of the user's own copy. Unlike a symbolic link, any system can make one."""
+    return home_folder(name).with_suffix(".path")
+
+
+def selection_file(name: str) -> Path:
+    """Return the file that lists a data set's images, where they are only some of a folder's."""
+    return home_folder(name).with_suffix(".json")
+
+
+def location(name: str) -> Path:
+    """Return the folder that holds a named data set, or will hold it."""
+    return Path(os.fsdecode(pointer_file(name).read_bytes())) if pointer_file(name).exists() else home_folder(name)
 
 
 def is_named(data: str | PathLike[str]) -> bool:
-    """Whether this is a data set's name. A `Path` never is."""
-    return data in TITLES or data in DEMOS
-
-
-def name_or_folder(data: str | PathLike[str]) -> str | PathLike[str]:
-    """A folder in the working directory goes before a data set of its name, unless it is that data set."""
-    is_other = Path(data).is_dir() and not (is_named(data) and place(str(data)).resolve() == Path(data).resolve())
-    return Path(data) if is_other else data
+    """Tell whether this means a named data set. A `Path` never does, nor does another folder in the working one."""
+    if not isinstance(data, str) or data not in DATA_SETS:
+        return False
+    return not Path(data).is_dir() or location(data).resolve().is_relative_to(Path(data).resolve())
 
 
 def image_folder(data: str | PathLike[str]) -> Path:
-    """The folder of a named data set, or else the path of your own."""
+    """Return the folder of a named data set, or else the path of your own."""
     if not is_named(data):
         return Path(data).expanduser().absolute()
-    name = str(data)
-    if name in DEMOS and not place(name).exists():
+    folder, entry = location(name := str(data)), DATA_SETS[str(data)]
+    if entry.demo and not folder.exists():
         with lock(name):
-            if not place(name).exists():
-                write_images(place(name), DEMOS[name]())
-    if not place(name).exists():
+            if not folder.exists():
+                write_images(folder, getattr(demo, entry.demo)())
+    if not folder.exists():
         hint = f"run `haid data {name}`, or add `--from FOLDER` if you have a copy"
-        where = f" from {place(name).readlink()}" if place(name).is_symlink() else ""
-        raise FileNotFoundError(f"{TITLES[name]} is missing{where}: {hint}")
-    return place(name)
+        raise FileNotFoundError(f"{entry.title} is missing from {os.path.realpath(folder)}: {hint}")
+    return folder
 
 
 def find(data: str | PathLike[str]) -> Images:
-    """The images of a named data set, with the paper's split, or else of a folder of your own."""
+    """Return the images of a named data set, with the paper's split, or else of a folder of your own."""
     root = image_folder(data)
-    if data == "miniimagenet" and selection("miniimagenet").exists():
-        listed = json.loads(selection("miniimagenet").read_bytes())
-        return Images(root, [Sample(path, "train", label) for path, label in listed.items()], (8, 1, 1))
-    return read(str(data), root) if is_named(data) else Images(root, ImageFolder(root))
+    return named_images(str(data), root) if is_named(data) else read_folder(root)
 
 
-def read(name: str, root: Path) -> Images:
-    """A named data set's images, as its publisher lays them out."""
-    if name in _CALTECH:
-        return _caltech(name, root)
-    if name.startswith("voc"):
-        root = root / "VOCdevkit" / name.upper() / "JPEGImages"
-    return Images(root, ImageFolder(root), (8, 1, 1) if name == "miniimagenet" else None)
+def named_images(name: str, root: Path) -> Images:
+    """Return the images that were selected for a named data set, or else all that its folder has."""
+    if not selection_file(name).exists():
+        return published_images(name, root)
+    listed = json.loads(selection_file(name).read_bytes())
+    return Images(root, [Sample(path, "train", label) for path, label in listed.items()], DATA_SETS[name].split)
 
 
-def _caltech(name: str, root: Path) -> Images:
-    folder, classes = _CALTECH[name]
-    root = root / folder if (root / folder).is_dir() else root
+def published_images(name: str, root: Path) -> Images:
+    """Read a folder in the way that a named data set's publisher lays it out."""
+    entry = DATA_SETS[name]
+    if entry.voc_year:
+        root = year_folder(root, entry.voc_year) / "JPEGImages"
+    if not entry.classes:
+        return read_folder(root)._replace(split=entry.split)
+    root, is_class = root / entry.parent if (root / entry.parent).is_dir() else root, re.compile(entry.classes).match
     parts = (path.split("/") for path in image_paths(root))
-    samples = [Sample("/".join(part), "train", part[0]) for part in parts if len(part) == 2 and classes.match(part[0])]
+    samples = [Sample("/".join(part), "train", part[0]) for part in parts if len(part) == 2 and is_class(part[0])]
     if not samples:
-        raise ValueError(f"{root} is not {TITLES[name]}, whose class folders lie in {folder}")
-    return Images(root, samples, (9, 1))
+        raise ValueError(f"{root} is not {entry.title}, whose class folders lie in {entry.parent}")
+    return Images(root, samples, entry.split)
+
+
+def files(data: str | PathLike[str], extensions: str) -> list[Path]:
+    """List the files of a named data set or a folder whose extension is one of `a|b`, or else the one given file."""
+    folder, suffix = image_folder(data), re.compile(rf"\.({extensions})$", re.IGNORECASE)
+    found = [folder] if folder.is_file() else [folder / path for path in image_paths(folder, suffix=suffix)]
+    if not found:
+        raise ValueError(f"{folder} has no .{extensions.replace('|', ' or .')} files")
+    return found
+
+
+def digest(contents: Iterable[bytes]) -> str:
+    """Return the digest by which a recorded run knows the contents of its data files."""
+    return hashlib.sha256(b"".join(hashlib.sha256(content).digest() for content in contents)).hexdigest()[:16]
 
 
 @contextmanager

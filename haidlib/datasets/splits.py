@@ -1,4 +1,4 @@
-"""Seeded choices of images. They depend on names alone, and never on the order of files."""
+"""Seeded choices of images. They never depend on the order in which files are listed."""
 
 import hashlib
 import os
@@ -14,6 +14,7 @@ from ..primitive.limits import whole_number
 from .layout import Sample
 
 Shares = str | Sequence[int]
+_EXTENSION = re.compile(r"\.[A-Za-z]\w*$")
 
 
 def split_settings(split: Shares | None, seed: int = 0) -> dict[str, Any]:
@@ -28,22 +29,22 @@ def split_settings(split: Shares | None, seed: int = 0) -> dict[str, Any]:
     return {"split": list(map(int, text.split(":"))), "split_seed": whole_number("the split's seed", seed, 0, 2**64)}
 
 
-def lot(purpose: str, seed: int, name: str) -> bytes:
-    """A name's place in a random order. Accents count alike, however a file system spells them."""
+def hash_key(purpose: str, seed: int, name: str) -> bytes:
+    """Return a key that sorts names into a seeded random order, however a file system encodes their accents."""
     return hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", f"{purpose}/{seed}/{name}"))).digest()
 
 
-def image_lot(purpose: str, seed: int, sample: Sample) -> tuple[bytes, str]:
-    """An image's place in a random order, by its class and its name without the extension."""
-    stem = sample.path.rpartition("/")[2].rpartition(".")[0]
-    return lot(purpose, seed, f"{sample.label}/{stem}"), sample.path
+def image_hash_key(purpose: str, seed: int, sample: Sample) -> tuple[bytes, str]:
+    """Return the `hash_key` of an image's class and its name without the extension."""
+    stem = _EXTENSION.sub("", sample.path.rpartition("/")[2])
+    return hash_key(purpose, seed, f"{sample.label}/{stem}"), sample.path
 
 
 def _shuffled_classes(samples: Iterable[Sample], purpose: str, seed: int) -> Iterable[list[Sample]]:
     classes = defaultdict(list)
     for sample in samples:
         classes[sample.label].append(sample)
-    return (sorted(members, key=partial(image_lot, purpose, seed)) for members in classes.values())
+    return (sorted(members, key=partial(image_hash_key, purpose, seed)) for members in classes.values())
 
 
 def divide(samples: Iterable[Sample], shares: Sequence[int], seed: int, kept: Mapping[str, str]) -> list[Sample]:
@@ -57,6 +58,23 @@ def divide(samples: Iterable[Sample], shares: Sequence[int], seed: int, kept: Ma
         vacant = (name for name, size in sizes.items() for _ in range(size - taken[name]))
         divided += [sample._replace(split=kept.get(sample.path) or next(vacant, "train")) for sample in members]
     return sorted(divided)
+
+
+def divide_with_copies(
+    samples: Sequence[Sample], digests: Mapping[str, int], shares: Sequence[int], seed: int, kept: Mapping[str, str]
+) -> list[Sample]:
+    """`divide` the distinct images, and give each copy that is not in `kept` the split of its original.
+
+    Paths with the same digest are copies. Their original is one that has a split, or else the shortest path.
+    """
+    originals: dict[int | str, Sample] = {}
+    if any(sample.path not in kept for sample in samples):
+        for sample in sorted(samples, key=lambda one: (one.path not in kept, len(one.path), one.path)):
+            originals.setdefault(digests.get(sample.path, sample.path), sample)
+    chosen = {digests.get(path, path): split for path, split, _ in divide(originals.values(), shares, seed, kept)}
+    return [
+        Sample(path, kept.get(path) or chosen[digests.get(path, path)], label) for path, _, label in sorted(samples)
+    ]
 
 
 def check_share(share: float) -> None:

@@ -3,7 +3,9 @@
 import hashlib
 import io
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -17,15 +19,51 @@ from PIL import Image
 from ..primitive.drawing import Drawing
 from ..primitive.images import open_image
 from ..primitive.limits import whole_number
-from .format import SCHEMAS, Manifest, StoreError, pack, read_shard, source_digest, unpack
+from .format import (
+    MANIFEST,
+    SCHEMAS,
+    SHARDS,
+    Manifest,
+    StoreError,
+    check_levels,
+    pack,
+    read_shard,
+    salvage,
+    source_digest,
+    unpack,
+)
 from .layout import Sample
+from .misreading import describe_misread, was_misread
+from .report import warn
+
+_SPOT_CHECKS = 64  # originals that are looked at before the drawings of an unchecked store are used
 
 
 class Store:
-    """The drawings that `haid build` or `haid import` made. `store[i]` is one row's `Drawing`.
+    """The drawings that `haid build` or `haid import` made. `store[row]` is one row's :class:`haidlib.Drawing`.
 
-    A built store has a row for each image, and an imported one a row for each of its levels.
-    `originals` is the folder of source images, if it has moved since the build.
+    A built store has a row for each image, and an imported one a row for each of its levels. Missing images have none.
+
+    Args:
+        folder: the store's folder.
+        originals: the folder of source images, if it has moved since the build.
+
+    Attributes:
+        classes: the sorted names of the classes.
+        labels: each row's class, as an index into `classes`.
+        splits: the sorted names of the splits.
+        changes: how many images the call that returned this store has "added", "redrawn", "moved", "restored" and
+            "pruned".
+
+    Raises:
+        StoreError: if the store is unfinished, damaged, or of a newer format.
+
+    Example:
+        >>> from haidlib.datasets import Store, build
+        >>> built = build("demo-photos", "store", levels=[2, 5])
+        >>> store = Store("store")
+        >>> len(store), store.levels, store.classes[:2], len(store[0])
+        (200, [2, 5], ['astronaut', 'brick'], 5)
     """
 
     def __init__(self, folder: str | PathLike[str], originals: str | PathLike[str] | None = None) -> None:
@@ -36,24 +74,37 @@ class Store:
         self.originals = Path(originals or self.manifest.source).absolute()
         self._firsts, self._files = [0], []  # of each shard: its first row, its path, and where its drawings begin
         self._in_order, last, labels, splits = True, "", [], []
-        for (name, seal), shard in zip(self.manifest.shards.items(), self._shards(), strict=True):
+        for (name, checksum), shard in zip(self.manifest.shards.items(), self._shards(), strict=True):
+            check_levels(self.folder, self.manifest, shard)
             paths, lengths = shard["path"], pc.binary_length(shard["drawing"]).to_numpy()
             self._firsts.append(self._firsts[-1] + len(shard))
-            self._files.append((str(self.folder / name), np.cumsum(np.r_[seal["drawings"][0], lengths], dtype="u4")))
+            starts = np.cumsum(np.r_[checksum["drawings"][0], lengths], dtype="u4")
+            self._files.append((str(self.folder / name), starts))
             self._in_order &= last <= paths[0].as_py() and not pc.any(pc.greater(paths[:-1], paths[1:])).as_py()
             last = paths[-1].as_py()
             labels += shard["label"].dictionary_encode().chunks
             splits += shard["split"].dictionary_encode().chunks
-        self.classes, self.labels = _numbered(labels, np.int64)  # a label is a row's place in the classes
+        if self._has_lost_shard():
+            raise StoreError(f"{self.folder / MANIFEST} is damaged: it has lost a shard; run the same build again")
+        self.classes, self.labels = _numbered(labels, np.int64)
         self.splits, self._split_numbers = _numbered(splits, np.int8)
+        self.changes = Counter[str]()
         self._digests: dict[int | None, str] = {}
 
+    def _has_lost_shard(self) -> bool:
+        """Compare the number of shards or, where the manifest has none, look for images in shards that it omits."""
+        if self.manifest.shard_count is not None:
+            return self.manifest.shard_count != len(self.manifest.all_shards)
+        omitted = (file for file in self.folder.glob(SHARDS) if file.name not in self.manifest.shards)
+        paths = {path for file in omitted for path, _, _ in salvage(file)}
+        return bool(paths) and not paths.issubset(self.table["path"].to_pylist())
+
     def _shards(self) -> Iterator[pa.Table]:
-        return (read_shard(self.folder / name, seal) for name, seal in self.manifest.shards.items())
+        return (read_shard(self.folder / name, checksum) for name, checksum in self.manifest.shards.items())
 
     @cached_property
     def table(self) -> pa.Table:
-        """All rows, memory-mapped."""
+        """All rows as an Arrow table, memory-mapped."""
         return pa.concat_tables([SCHEMAS[self.manifest.format].empty_table(), *self._shards()])
 
     @property
@@ -78,13 +129,40 @@ class Store:
 
     @property
     def bytes(self) -> int:
-        """The size of its shards."""
-        return sum(seal["bytes"] for seal in self.manifest.shards.values())
+        """The size in bytes of the shards that it serves."""
+        return sum(checksum["bytes"] for checksum in self.manifest.shards.values())
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The paths of images whose drawings are kept but not served, because the last build could not read them."""
+        shards = (read_shard(self.folder / name, checksum) for name, checksum in self.manifest.set_aside.items())
+        return sorted({path for shard in shards for path in shard["path"].to_pylist()})
+
+    @property
+    def copies_across_splits(self) -> int:
+        """How many validation and test images have a byte-identical copy in another split."""
+        digests = {split: self.table["source_digest"].to_numpy()[self.rows(split)] for split in self.splits}
+        return sum(
+            int(np.isin(own, np.concatenate([other for other in digests.values() if other is not own])).sum())
+            for split, own in digests.items()
+            if split != "train" and len(digests) > 1
+        )
 
     def rows(self, split: str | None, level: int | None = None) -> np.ndarray:
-        """A row for each image of a split, or of all splits, in the order of their paths.
+        """Return a row for each image of a split, in the order of their paths.
 
-        It is the image's shortest run that reaches `level`, which by default is the highest.
+        Args:
+            split: "train", "val" or "test", or None for all.
+            level: in an imported store, take the shortest run that reaches this level. By default, the highest.
+
+        Returns:
+            An array of row numbers.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.rows("train")[:3].tolist()
+            [0, 1, 2]
         """
         if split is not None and split not in self.splits:
             raise ValueError(f"{self.folder} has no split {split!r}; it has {', '.join(self.splits) or 'none'}")
@@ -95,19 +173,72 @@ class Store:
         return order if split is None else order[self._split_numbers[order] == self.splits.index(split)]
 
     def path(self, row: int) -> str:
-        """The path of a row's image, from the source folder."""
+        """Return the path of a row's image.
+
+        Args:
+            row: the number of a row.
+
+        Returns:
+            The path from the source folder, with forward slashes.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.path(0)
+            'astronaut/00.jpg'
+        """
         return self.table["path"][row].as_py()
 
     def samples(self, rows: np.ndarray) -> list[Sample]:
-        """The path, split and class of several rows."""
+        """Describe the images of several rows.
+
+        Args:
+            rows: row numbers, as `rows` gives them.
+
+        Returns:
+            A named tuple of `path`, `split` and `label` for each row.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.samples(store.rows(None))[0]
+            Sample(path='astronaut/00.jpg', split='train', label='astronaut')
+        """
         return list(map(Sample, *(self.table[name].take(rows).to_pylist() for name in Sample._fields)))
 
     def prefix(self, row: int, level: int) -> Drawing:
-        """A row at a level. Under a budget, the level is a mean, and the row has its own number of shapes."""
+        """Return the first shapes of a row's drawing.
+
+        Args:
+            row: the number of a row.
+            level: the number of shapes. Under a budget it is a mean, and the row has its own number.
+
+        Returns:
+            A :class:`haidlib.Drawing`, at the size that it was stored with.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> len(store.prefix(0, 2))
+            2
+        """
         return self[row][: self._between(level, self.table["levels"][row].as_py()) if self.has_budget else level]
 
     def most_shapes(self, level: int) -> int:
-        """No row has more shapes than this at a level."""
+        """Return the length of the longest drawing at a level.
+
+        Args:
+            level: a number of shapes.
+
+        Returns:
+            The level itself, or under a budget a number of shapes that no row exceeds.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.most_shapes(5)
+            5
+        """
         if not self.has_budget:
             return level
         counts = pc.list_flatten(self.table["levels"]).to_numpy().reshape(len(self), len(self.levels))
@@ -117,12 +248,38 @@ class Store:
         return round(np.interp(level, [0, *self.levels], [0, *counts]))
 
     def drawing(self, row: int, level: int) -> Drawing:
-        """`prefix`, at the size that all levels of its image share."""
+        """Return a row's drawing at a level, as :class:`HAID` serves it.
+
+        Args:
+            row: the number of a row.
+            level: the number of shapes, as in `prefix`.
+
+        Returns:
+            A :class:`haidlib.Drawing`, at the size that all levels of its image share.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.drawing(0, 2).save("first.svg")
+        """
         drawing = self.prefix(row, level)
         return replace(drawing, size=tuple(self.table["size"][row].as_py())) if self.manifest.format == 2 else drawing
 
     def original_file(self, row: int) -> Path:
-        """The file that a row was drawn from."""
+        """Find the file that a row was drawn from.
+
+        Args:
+            row: the number of a row.
+
+        Returns:
+            Its absolute path.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.original_file(0).name
+            '00.jpg'
+        """
         if not self.has_originals:
             raise StoreError(f"{self.folder} has no raster images; import it again with --originals FOLDER")
         path = self.originals / self.path(row)
@@ -131,11 +288,49 @@ class Store:
         return path
 
     def original(self, row: int) -> Image.Image:
-        """The image that a row was drawn from."""
+        """Read the image that a row was drawn from, and check that it has not changed.
+
+        Args:
+            row: the number of a row.
+
+        Returns:
+            An upright Pillow image in RGB.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.original(0).size == store[0].size
+            True
+        """
         content = (path := self.original_file(row)).read_bytes()
         if source_digest(content) != self.table["source_digest"][row].as_py():
             raise StoreError(f"{path} has changed since it was drawn; run the build again")
         return open_image(io.BytesIO(content))
+
+    def misread(self, most: int | None = None) -> list[str]:
+        """Find the images that haidlib 0.4.0 drew turned, mirrored or too dark, if their originals are at hand.
+
+        Args:
+            most: look at no more than this many originals, chosen at random. By default, look at all.
+
+        Returns:
+            Their paths. There are none once the store has been built again.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.misread()
+            []
+        """
+        spans = zip(self.manifest.shards, self._firsts, self._firsts[1:], strict=False)
+        unchecked = set(self.manifest.unchecked) if self.originals.is_dir() else set()
+        rows = np.concatenate([np.arange(0), *(np.arange(*span) for name, *span in spans if name in unchecked)])
+        found = []
+        for row in (rows if most is None else np.random.default_rng(0).permutation(rows)[:most]).tolist():
+            with suppress(StoreError, OSError):
+                if was_misread(self.original_file(row).read_bytes()):
+                    found.append(self.path(row))
+        return sorted(found)
 
     @cached_property
     def source_digest(self) -> str:
@@ -146,7 +341,20 @@ class Store:
         return digest.hexdigest()[:16]
 
     def digest(self, level: int | None = None) -> str:
-        """A digest of the source images and their drawings, whole or up to a level."""
+        """Return a digest of the source images and their drawings.
+
+        Args:
+            level: count only the shapes up to this level. By default, count all.
+
+        Returns:
+            Sixteen hexadecimal digits, which change whenever an image, its split, its class or its drawing does.
+
+        Example:
+            >>> from haidlib.datasets import build
+            >>> store = build("demo-photos", "store", levels=[2, 5])
+            >>> store.digest(2) == store.digest(5)
+            False
+        """
         if level not in self._digests:
             digest = hashlib.sha256(self.source_digest.encode())
             for row in (self.rows(None, level) if level is not None else self._all_rows()).tolist():
@@ -175,7 +383,7 @@ class Store:
                 return unpack(file.read(stop - start))
         except FileNotFoundError:
             raise StoreError(f"{self.folder} has changed since it was opened") from None
-        except StoreError as error:
+        except ValueError as error:
             raise StoreError(f"{self.folder} is damaged at the drawing of {self.path(row)}: {error}") from None
 
     def __reduce__(self) -> tuple:
@@ -185,12 +393,19 @@ class Store:
         return f"<Store of {len(self):,} drawings at levels {self.levels}>"
 
 
+def warn_if_misread(store: Store) -> None:
+    """Look at a few originals of a store that has not been checked, and warn if their drawings are wrong."""
+    if found := store.misread(_SPOT_CHECKS):
+        advice = f"There may be more, which `haid info {store.folder}` names. Run the same build again to correct them"
+        warn(f"{describe_misread(found)}. {advice}")
+
+
 def _numbered(parts: list[pa.DictionaryArray], dtype: type) -> tuple[list[str], np.ndarray]:
-    """The sorted names in a column, and each row's place among them."""
+    """The sorted names in a column, and each row's index into them."""
     names = sorted({name for part in parts for name in part.dictionary.to_pylist()})
     known = pa.array(names, pa.string())
-    places = [pc.index_in(part.dictionary, known).to_numpy().astype(dtype)[part.indices.to_numpy()] for part in parts]
-    return names, np.concatenate([np.zeros(0, dtype), *places])
+    indices = [pc.index_in(part.dictionary, known).to_numpy().astype(dtype)[part.indices.to_numpy()] for part in parts]
+    return names, np.concatenate([np.zeros(0, dtype), *indices])
 
 
 def _reopen(folder: Path, originals: Path, shards: dict) -> Store:

@@ -13,7 +13,8 @@ from torch import nn
 
 from ..datasets.format import MANIFEST, pack
 from ..datasets.layout import Sample
-from ..datasets.sources import SIZES, image_folder
+from ..datasets.registry import lookup
+from ..datasets.sources import image_folder
 from ..datasets.splits import divide
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
@@ -152,15 +153,15 @@ def _measure(source: Source) -> _Data:
             store = source.store()
             samples, (width, height) = store.samples(store.rows(None)), store.drawing(0, 0).size
             return _Data(len(samples), 3 * width * height * len(samples), 0, 0, samples, store.has_originals)
-        root, found, split = choose(source.data, source.classes, source.images, source.least_side)
+        root, found, split, *_ = choose(source.data, source.classes, source.images, source.least_side)
         samples = divide(found, split, 0, {}) if split else list(found)
         files = [root / sample.path for sample in samples[:: len(samples) // _SAMPLED + 1]]
         return _drawing_cost(source, files, len(samples))._replace(samples=samples)
     except (OSError, ValueError) as error:
-        if source.data not in SIZES:
+        if not (size := lookup(source.data).size):
             return _Data(0, 0, 0, 0, problem=str(error))
         usual = _stand_in(_USUAL_SIZE.get(source.data, _PHOTOGRAPH))
-        cost = _drawing_cost(source, [usual], source.images or SIZES[source.data][0])
+        cost = _drawing_cost(source, [usual], source.images or size[0])
         return cost._replace(problem=f"{error}. The figures are for its usual size")
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from IPython.display import HTML, display
 
-from ..datasets.sources import TITLES
+from ..datasets.registry import lookup
 from .claims import Verdict
 from .results import recorded
 
@@ -51,13 +51,13 @@ def find(claim: Claim) -> Finding:
 
 def _scale(about: dict[str, Any]) -> str:
     if "scale" in about:
-        return f"{TITLES.get(about['data'], about['data'])}: {about['scale']}"
+        return f"{lookup(about['data']).title}: {about['scale']}"
     about = about | next(iter(about.get("recipes", {}).values()), {})
     images = sum(about.get("lists", {}).values()) + sum(about.get(name, 0) for name in ("train", "val", "test"))
     parts = [f"{about['participants']} people" if "participants" in about else f"{images:,} images"]
     parts += [f"{about['size']} px"] if "size" in about else []
     parts += [f"{about['epochs']} epochs"] if "epochs" in about else []
-    return f"{TITLES.get(about['data'], about['data'])}: {', '.join(parts)}"
+    return f"{lookup(about['data']).title}: {', '.join(parts)}"
 
 
 def show(findings: Sequence[Finding], heading: str) -> None:

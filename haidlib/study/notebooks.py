@@ -18,12 +18,14 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from ..cluster import SCHEDULER
+from ..datasets.report import WARNING
 from ..files import atomic_write
 from ..home import home
 from ..parallel import CORES, cores
 from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
 from .results import OUTPUT
+from .yaml_text import read_yaml
 
 _UNFOLDED_LINES = 10
 _managers: WeakSet[AsyncKernelManager] = WeakSet()
@@ -48,15 +50,10 @@ def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> li
         {path.stem: path for path in sorted(root().glob(pattern))} for pattern in ("profiles/*.yml", "notebooks/*.py")
     )
     check_name("profile", profile, profiles)
-    try:
-        chosen = yaml.safe_load(profiles[profile].read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise ValueError(f"{profiles[profile]} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(chosen, dict) or not all(isinstance(values, dict | None) for values in chosen.values()):
-        raise ValueError(f"{profiles[profile]} must list notebooks, each with its parameters indented below it")
+    chosen = _read_profile(profiles[profile])
     names = [Path(name).stem for name in names]
     for name in [*names, *chosen]:
-        check_name("notebook", str(name), sources)
+        check_name("notebook", name, sources)
     names = names or [*chosen, *sources]  # in the profile's order
     notebooks = {name: jupytext.reads(sources[name].read_text("utf-8-sig"), "py:percent") for name in names}
     known = {name: defaults(notebook) for name, notebook in notebooks.items()}
@@ -67,6 +64,16 @@ def plan(profile: str, names: Sequence[str], overrides: Mapping[str, str]) -> li
         own = {parameter: value for parameter, value in overrides.items() if parameter in known[name]}
         jobs.append(Job(name, notebook, typed((chosen.get(name) or {}) | own, known[name])))
     return jobs
+
+
+def _read_profile(path: Path) -> dict[str, dict[str, Any] | None]:
+    try:
+        profile = read_yaml(path.read_bytes()) or {}
+    except (yaml.YAMLError, ValueError) as error:
+        raise ValueError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(profile, dict) or not all(isinstance(values, dict | None) for values in profile.values()):
+        raise ValueError(f"{path} must list notebooks, each with its parameters indented below it")
+    return {str(notebook): values for notebook, values in profile.items()}
 
 
 def planned(job: Job) -> Any:
@@ -107,7 +114,8 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
             cause = "its kernel died" if isinstance(error, DeadKernelError) else f"{error.ename}: {error.evalue}"
             raise NotebookError(f"{job.name} failed: {cause} (see {kept})") from None
         said = "".join(output.get("text", "") for cell in done.cells for output in cell.get("outputs", ()))
-        sys.stderr.writelines(dict.fromkeys(line for line in said.splitlines(True) if line.startswith(LEFT_OUT)))
+        lines = (line for line in said.splitlines(True) if line.startswith((LEFT_OUT, WARNING)))
+        sys.stderr.writelines(dict.fromkeys(lines))
         for folder in [home() / "results", *([root() / "results" / record] if record else [])]:
             for table in tables.glob("*"):
                 _copy(table, folder / table.name)
@@ -116,7 +124,7 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
 
 
 def _manager(variables: Mapping[str, str]) -> type:
-    """One whose kernel gets these variables. papermill passes none on."""
+    """Return a kernel manager that adds these environment variables to its kernel. papermill passes none on."""
 
     class Manager(AsyncKernelManager):
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
@@ -127,7 +135,7 @@ def _manager(variables: Mapping[str, str]) -> type:
 
 
 def kill_kernels() -> None:
-    """End every running notebook's kernel, with its workers. Ctrl-C reaches none that another thread runs."""
+    """Kill each running notebook's kernel and its workers. Ctrl-C does not reach kernels that other threads run."""
     for manager in list(_managers):
         if manager.provisioner:
             asyncio.run(manager.provisioner.kill())

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..datasets.demo import DEMOS
+from ..datasets.registry import lookup
 from ..files import atomic_write
 from ..home import home
 from .frames import read_csv, to_csv
@@ -38,7 +38,7 @@ class Run:
     @property
     def is_real(self) -> bool:
         """Whether its data can support a claim."""
-        return self.about.get("data") not in DEMOS
+        return not lookup(self.about.get("data", "")).demo
 
     def save(self) -> None:
         """Write the tables to $HAID_HOME/results, or to where `haid run` wants them."""
@@ -62,7 +62,7 @@ def recorded(notebook: str) -> Run | None:
         if not stem.with_suffix(".csv").exists():
             continue
         about = json.loads(stem.with_suffix(".json").read_bytes())
-        if about.get("data") not in DEMOS:
+        if not lookup(about.get("data", "")).demo:
             tables = {path.stem.partition(".")[2]: read_csv(path) for path in stem.parent.glob(f"{notebook}.*csv")}
             figures = {path.suffixes[0][1:]: path.read_bytes() for path in stem.parent.glob(f"{notebook}.*.jpg")}
             return Run(notebook, tables.pop(""), tables.pop("summary"), about, profile, tables, figures)

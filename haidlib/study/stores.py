@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -19,15 +19,19 @@ from ..datasets.authors import mode_number
 from ..datasets.builder import store_settings
 from ..datasets.format import MANIFEST, Manifest
 from ..datasets.layout import Images, Sample
-from ..datasets.sources import SIZES, find, image_folder
-from ..datasets.splits import image_lot, lot, split_settings
+from ..datasets.misreading import describe_misread
+from ..datasets.registry import DATA_SETS, lookup
+from ..datasets.report import printing_warnings, warn_about
+from ..datasets.sources import find, home_folder, image_folder, is_named
+from ..datasets.split_record import known_splits, read_record
+from ..datasets.splits import hash_key, image_hash_key, split_settings
 from ..home import home, lock
 from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
 from .project import LEFT_OUT
 
 _OWN_SPLIT = 8, 1, 1
-_place = partial(image_lot, "images", 0)
+_image_key = partial(image_hash_key, "images", 0)
 
 
 class Source(NamedTuple):
@@ -43,14 +47,14 @@ class Source(NamedTuple):
     resolution: int = 256
 
     def size(self) -> int:
-        """The number of its images. If they are missing, a guess."""
+        """Count its images, or guess if they are missing."""
         try:
             return self.images or len(choose(self.data, self.classes).samples)
         except (OSError, ValueError):
-            return SIZES.get(self.data, [10_000])[0]
+            return (lookup(self.data).size or [10_000])[0]
 
     def store(self) -> Store:
-        """The store, which is made if it is missing."""
+        """Return the store, and make it if it is missing."""
         return drawn(**self._asdict())
 
 
@@ -62,9 +66,26 @@ def drawn(
     least_side: int = 0,
     **settings: Any,
 ) -> Store:
-    """A data set's store under $HAID_HOME, up to date with its images. The settings are those of `build`.
+    """Return a data set's store under $HAID_HOME, after bringing it up to date with its images.
 
-    `data` is a name from `haid data`, a folder of images, or a store, which is taken as it is.
+    A folder without splits of its own is divided 8:1:1, in the same way for all its stores.
+
+    Args:
+        data: a name from `haid data`, a folder of images, or a store, which is taken as it is.
+        levels: the numbers of shapes.
+        classes: take a seeded choice of so many classes, or all for 0.
+        images: take a seeded choice of so many images, which is not divided, or all for 0.
+        least_side: leave images with a shorter side, in pixels, out of that choice.
+        **settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in :func:`haidlib.datasets.build`.
+
+    Returns:
+        The finished :class:`haidlib.datasets.Store`.
+
+    Example:
+        >>> from haidlib.study.stores import drawn
+        >>> store = drawn("demo-photos", levels=[2, 5], classes=3)
+        >>> len(store), store.splits
+        (60, ['test', 'train', 'val'])
     """
     source, stored = image_folder(data), store_settings(levels, **settings)
     if (source / MANIFEST).exists():
@@ -73,10 +94,11 @@ def drawn(
     stored |= split_settings(chosen.split) | (
         {"part": [classes, images, *[least_side] * bool(least_side)]} if classes or images else {}
     )
+    source = home_folder(str(data)) if is_named(data) else source  # a named data set keeps its stores if it moves
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
     scheduler = os.environ.get(SCHEDULER)
-    with lock(folder.name):
+    with lock(folder.name), printing_warnings():
         store = build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
     for path, problem in store.manifest.left_out.items():
         print(f"{LEFT_OUT}{path!r}: {problem}", file=sys.stderr)
@@ -84,27 +106,29 @@ def drawn(
 
 
 def choose(data: str | PathLike[str], classes: int = 0, images: int = 0, least_side: int = 0) -> Images:
-    """A data set's images: all, or a seeded choice of so many `classes` or `images`.
+    """Return a data set's images: all, or a seeded choice of so many `classes` or `images`.
 
     Without splits of its own, it is divided 8:1:1. A choice of images is not divided, and has none
     with a side below `least_side`.
     """
-    root, samples, split = find(data)
-    if all(sample.split == "train" for sample in samples):
-        split = split or _OWN_SPLIT
+    root, samples, split, unreadable, _ = find(data)
+    if not split and all(sample.split == "train" for sample in samples) and not _had_own_splits(root):
+        split = _OWN_SPLIT
     if whole_number("classes", classes, 0, 2**31):
-        labels = set(sorted({sample.label for sample in samples}, key=partial(lot, "classes", 0))[:classes])
+        labels = set(sorted({sample.label for sample in samples}, key=partial(hash_key, "classes", 0))[:classes])
         samples = [sample for sample in samples if sample.label in labels]
     if whole_number("images", images, 0, 2**31):
-        large = (one for one in sorted(samples, key=_place) if not least_side or _side(root / one.path) >= least_side)
-        return Images(root, sorted(islice(large, images)))
-    return Images(root, samples, split)
+        large = (
+            one for one in sorted(samples, key=_image_key) if not least_side or _side(root / one.path) >= least_side
+        )
+        return Images(root, sorted(islice(large, images)), None, unreadable)
+    return Images(root, samples, split, unreadable)
 
 
 def sample_of(store: Store, images: int, split: str | None = None) -> list[int]:
-    """The places of a seeded choice of so many images in a split, or of all for 0."""
+    """Return the indices of a seeded choice of so many images in a split, or of all for 0."""
     samples = store.samples(store.rows(split))
-    return sorted(sorted(range(len(samples)), key=lambda index: _place(samples[index]))[: images or None])
+    return sorted(sorted(range(len(samples)), key=lambda index: _image_key(samples[index]))[: images or None])
 
 
 def _side(path: Path) -> int:
@@ -126,13 +150,19 @@ def check_classes(samples: Collection[Sample]) -> None:
 
 
 def facts(data: str, store: Store) -> dict[str, Any]:
-    """What a recorded run says of its data."""
+    """Describe the data of a run. A user's folder that shares a data set's name is marked with ./ in front."""
     sides = [min(store.drawing(row, 0).size) for row in store.rows(None).tolist()]
     counts = {split: len(store.rows(split)) for split in store.splits}
-    about = {"data": Path(data).name, "digest": store.source_digest, "effort": store.effort}
+    name = Path(data).name
+    about: dict[str, Any] = {"data": f"./{name}" if name in DATA_SETS and not is_named(data) else name}
+    about |= {"digest": store.source_digest, "effort": store.effort}
     return (
         about
-        | {"classes": len(store.classes), "side": round(median(sides)), "left_out": len(store.manifest.left_out)}
+        | {
+            "classes": len(store.classes),
+            "side": round(median(sides)),
+            "left_out": len({*store.manifest.left_out, *store.missing}),
+        }
         | counts
     )
 
@@ -145,16 +175,30 @@ def _given(store: Store, wanted: dict[str, Any], classes: int) -> Store:
         raise ValueError(f"{store.folder} holds mode {have}, not mode {want}")
     if 0 < classes < len(store.classes):
         raise ValueError(f"{store.folder} is used whole; set classes to 0")
+    if misread := store.misread():
+        raise StoreError(f"{describe_misread(misread)}. Run the build of {store.folder} again to correct them")
+    with printing_warnings():
+        warn_about(store)
     return store
 
 
-def _known_splits(images: Images) -> dict[str, str]:
-    """The splits in other stores of these images, so that all agree even after the folder has grown."""
-    known: dict[str, str] = {}
-    for folder in sorted((home() / "stores").glob("*")) if images.split else ():
+def _stores_of(root: Path) -> Iterator[tuple[Path, Manifest]]:
+    """Yield the stores under $HAID_HOME that were drawn from a folder."""
+    for folder in sorted((home() / "stores").glob("*")):
         with suppress(StoreError):
-            manifest = Manifest.read(folder)
-            if Path(manifest.source) == images.root and manifest.settings.get("split") == list(images.split or ()):
-                store = Store(folder)
-                known |= {sample.path: sample.split for sample in store.samples(store.rows(None))}
-    return known
+            if Path((manifest := Manifest.read(folder)).source).resolve() == root.resolve():
+                yield folder, manifest
+
+
+def _had_own_splits(root: Path) -> bool:
+    """Tell whether a folder once had held-out images, so that their absence must not divide its training images."""
+    undivided = (read_record(*store) for store in _stores_of(root) if "split" not in store[1].settings)
+    return any(split != "train" for record in undivided for split, _ in record.values())
+
+
+def _known_splits(images: Images) -> dict[str | int, str]:
+    """Return the splits in all stores of these images, so that they agree even after the folder has changed."""
+    stores = _stores_of(images.root) if images.split else ()
+    return known_splits(
+        read_record(*store) for store in stores if store[1].settings.get("split") == list(images.split or ())
+    )

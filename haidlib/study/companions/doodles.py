@@ -11,8 +11,8 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...datasets.companions import files
-from ...datasets.splits import lot
+from ...datasets.sources import files
+from ...datasets.splits import hash_key
 from ...vector import read_glyphs, read_quickdraw
 from ...vector.geometry import flattened
 from ...vector.sketches import SIDE, Sketch, Strokes, aligned, deviations, ranked, resampled
@@ -53,7 +53,7 @@ def held_out(sketches: Sequence[Sketch]) -> np.ndarray:
     for place, sketch in enumerate(sketches):
         by_word[sketch.word].append(place)
     for places in by_word.values():
-        places.sort(key=lambda place: lot("sketches", 0, sketches[place].key))
+        places.sort(key=lambda place: hash_key("sketches", 0, sketches[place].key))
         held[places[: round(_TEST_SHARE * len(places))]] = True
     return held
 

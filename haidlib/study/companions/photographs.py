@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from ...datasets.companions import digest
 from ...datasets.layout import Sample
-from ...datasets.splits import image_lot
+from ...datasets.sources import digest
+from ...datasets.splits import image_hash_key
 from ...primitive.images import read_image
 from ..stores import choose
 from .classifiers import Label, label
@@ -27,9 +27,9 @@ class Photographs:
     """
 
     def __init__(self, data: str, wanted: Iterable[Label], folders: Mapping[str, str], count: int) -> None:
-        root, samples, _ = choose(data)
+        root, samples, *_ = choose(data)
         by_folder: dict[str, list[Sample]] = defaultdict(list)
-        for sample in sorted(samples, key=partial(image_lot, "prints", 0)):
+        for sample in sorted(samples, key=partial(image_hash_key, "prints", 0)):
             by_folder[sample.label].append(sample)
         self._known = {folder: label(name) for name, folder in folders.items()}
         for folder in set(by_folder) - set(self._known):

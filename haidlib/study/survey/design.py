@@ -8,7 +8,7 @@ from itertools import chain
 from PIL import Image, ImageOps
 
 from ...datasets import HAID, Store
-from ...datasets.splits import lot
+from ...datasets.splits import hash_key
 from ..intervals import Level
 from ..stores import sample_of
 from .page import Picture, Survey
@@ -71,7 +71,7 @@ def confidence_survey(
     samples, rows = store.samples(store.rows(None)), store.rows(None)
     forms: list[list[Picture]] = [[] for _ in (levels if rotate else [0])]
     for difficulty, chosen in places.items():
-        for turn, place in enumerate(sorted(chosen, key=lambda place: lot("survey", 0, samples[place].path))):
+        for turn, place in enumerate(sorted(chosen, key=lambda place: hash_key("survey", 0, samples[place].path))):
             size = min(_LARGEST, max(store.drawing(int(rows[place]), 0).size))  # drawings get no more pixels
             for shift, form in enumerate(forms):
                 level = levels[(turn + shift) % len(levels)]
