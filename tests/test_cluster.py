@@ -91,7 +91,7 @@ def test_a_folder_that_workers_cannot_see_is_refused(client, tmp_path):
 
 
 @pytest.mark.slow
-def test_haid_run_sends_a_notebooks_trials_to_the_cluster(client, tmp_path, monkeypatch):
+def test_haid_run_sends_a_notebooks_trials_to_the_cluster(client, tmp_path, monkeypatch, capsys):
     cell = "import os\nfrom haidlib.study.trials import *\nrows = run_trials(lambda: {'pid': os.getpid()}, [{}])\n"
     for name, text in {"notebooks/toy.py": f"{cell}rows.pid.to_csv('pid')", "profiles/demo.yml": ""}.items():
         (tmp_path / name).parent.mkdir()
@@ -100,6 +100,12 @@ def test_haid_run_sends_a_notebooks_trials_to_the_cluster(client, tmp_path, monk
     client.wait_for_workers(2)
     assert main(["run", "--scheduler", client.scheduler.address]) == 0
     assert int(Path("pid").read_text().split(",")[-1]) in client.run(os.getpid).values()
+    assert "worker devices: " in capsys.readouterr().out
+    if not torch.cuda.is_available():
+        (tmp_path / "profiles/gpu.yml").touch()
+        monkeypatch.setattr("haidlib.study.hardware.why_no_gpu", lambda: None)  # a GPU here does not count
+        assert main(["run", "--profile", "gpu", "--scheduler", client.scheduler.address]) == 1
+        assert "a worker of the cluster has none" in capsys.readouterr().err
 
 
 def test_each_trial_gets_a_gpu_of_its_own():

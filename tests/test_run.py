@@ -6,17 +6,20 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import pandas as pd
 import psutil
 import pytest
+import torch
 from helpers import hear_ctrl_c
 
 from haidlib.cli import main
 from haidlib.datasets import export, import_svgs
+from haidlib.study.hardware import device_name
 from haidlib.study.notebooks import plan
-from haidlib.study.parameters import typed
+from haidlib.study.parameters import defaults, typed
 from haidlib.study.results import recorded
 from haidlib.study.stores import drawn
 
@@ -73,6 +76,91 @@ def test_values_take_the_type_of_their_default(default, text, value):
 def test_values_of_another_type_are_refused(default, text):
     with pytest.raises(ValueError, match="takes a value like"):
         typed({"x": text}, {"x": default})
+
+
+@pytest.mark.parametrize(
+    ("notebook", "name", "text"),
+    [
+        *(("cifar10", "levels", text) for text in ["010,030", "1,000", "0x10", "1:30", "1e3", "1_0", "0", "10,10"]),
+        *(("cifar10", "learning_rate", text) for text in ["nan", "inf", ".inf", "1e999", "0", "-0.1", "1,5"]),
+        *(("cifar10", "epochs", text) for text in ["-1", "0", "010"]),
+        ("cifar10", "batch_size", "0"),
+        ("cifar10", "seeds", "0,0,0"),
+        ("miniimagenet", "shares", "1,1.0"),
+        ("miniimagenet", "models", "resnet10,resnet10"),
+        *(("entropy", "recipe", f"{{{text}}}") for text in ["epochs: 0", "epochs: 010", "learning_rate: nan", "a: no"]),
+        *(("detection", "pretraining", f"{{{text}}}") for text in ["levels: [10, 10]", "size: 1, size: 2"]),
+    ],
+)
+def test_a_misleading_or_senseless_value_is_refused(notebook, name, text, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    assert main(["run", notebook, "--dry-run", "-p", name, text]) == 1
+    assert f"the parameter {name} takes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("notebook", "name", "text", "value"),
+    [
+        ("miniimagenet", "classes", "0", 0),
+        ("shapes", "images", "0", 0),
+        ("compression", "precisions", "[[4, 4], [7, 5]]", [[4, 4], [7, 5]]),
+        ("drawing", "classes", "no,010,1.10", ["no", "010", "1.10"]),
+        ("drawing", "folders", "{tabby: 1.10}", {"tabby": "1.10"}),
+        ("perception", "groups", '{"Do you draw?": [yes, no]}', {"Do you draw?": ["yes", "no"]}),
+        ("perception", "easy", "007,1:30,2024-01-02", ["007", "1:30", "2024-01-02"]),
+        ("entropy", "recipe", "{learning_rate: 1e-3, compiled: no}", {"learning_rate": 0.001, "compiled": False}),
+        ("detection", "pretraining", "{data: 1.10, levels: [10, '30']}", {"data": "1.10", "levels": [10, 30]}),
+    ],
+)
+def test_a_value_means_what_was_written(notebook, name, text, value, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    assert repr(plan("demo", [notebook], {name: text})[0].parameters[name]) == repr(value)
+
+
+def test_no_number_in_our_notebooks_may_be_negative(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for known in (defaults(job.notebook) for job in plan("demo", [], {})):
+        for name, default in known.items():
+            if type(default[0] if isinstance(default, list) and default else default) in (int, float):
+                with pytest.raises(ValueError, match=f"{name} must be"):
+                    typed({name: "-1"}, known)
+
+
+def test_a_users_own_parameters_may_be_zero_negative_or_repeated():
+    known = {"weight_decay": 0.1, "layer": 3, "widths": [8, 16]}
+    values = {"weight_decay": 0.0, "layer": -1, "widths": [8, 8]}
+    assert typed(values, known) == values
+
+
+@pytest.mark.parametrize("profile", ["toy:\n  rate: 1\ntoy:\n  fail: true", "toy:\n  rate: 1\n  rate: 2"])
+def test_a_name_that_a_profile_lists_twice_is_refused(project, profile, capsys):
+    (project / "profiles/cpu.yml").write_text(profile)
+    assert main(["run", "--profile", "cpu"]) == 1
+    assert "listed twice, again in line 3" in capsys.readouterr().err
+
+
+def test_a_profiles_values_reach_the_notebook_as_written(project):
+    cells = '# %% tags=["parameters"]\ndata = ""\nmore = {}\n# %%\nopen("seen", "w").write(ascii([data, more]))'
+    (project / "notebooks/toy.py").write_text(cells)
+    profile = """toy:\n  <<: {data: old}\n  data: 2024_01\n  more: {a: 1e-5, b: '7', c: 0x10, d: 'C:\\"é{x}'}"""
+    (project / "profiles/cpu.yml").write_text(profile, "utf-8")
+    assert main(["run", "--profile", "cpu"]) == 0
+    assert Path("seen").read_text() == ascii(["2024_01", {"a": 1e-5, "b": "7", "c": "0x10", "d": 'C:\\"é{x}'}])
+
+
+@pytest.mark.parametrize("profile", ["gpu", "paper"])
+def test_a_profile_for_a_gpu_starts_without_one_only_when_told_to(project, profile, monkeypatch, capsys):
+    def with_an_old_driver():
+        warnings.warn("CUDA initialization: The NVIDIA driver on your system is too old", stacklevel=1)
+        return False
+
+    (project / f"profiles/{profile}.yml").touch()
+    with monkeypatch.context() as patch, warnings.catch_warnings(action="ignore"):
+        patch.setattr(torch.cuda, "is_available", with_an_old_driver)
+        assert main(["run", "--profile", profile]) == 1
+    assert "driver on your system is too old" in capsys.readouterr().err and not (project / "book").exists()
+    assert main(["run", "--profile", profile, "--allow-cpu"]) == 0
+    assert f"device: {device_name()}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Execute the study's notebooks for the book."""
 
 import argparse
+import os
 import sys
 import threading
 import time
@@ -8,7 +9,8 @@ from concurrent.futures import wait
 
 from .options import add_scheduler_option
 
-_SUMMARIES = "index", "runs"  # they read what the others record
+_SUMMARIES = "index", "runs"  # these notebooks run last, because they read what the others record
+_GPU_PROFILES = "gpu", "paper"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +33,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=int, metavar="N", help="notebooks at once (default 1, or up to 4 for the unchanged demo profile)"
     )
+    parser.add_argument("--allow-cpu", action="store_true", help="start the gpu or paper profile without a GPU")
     add_scheduler_option(parser)
+
+
+def _check_devices(options: argparse.Namespace) -> None:
+    """Name the devices that will train. Refuse a profile that needs a GPU if one of them is a CPU."""
+    from ..cluster import SCHEDULER, connected, worker_devices
+    from ..study.hardware import device_name, why_no_gpu
+
+    if address := options.scheduler or os.environ.get(SCHEDULER):
+        with connected(address) as client:
+            devices = {device.name: device.why_no_gpu for device in worker_devices(client)}
+    else:
+        cause = why_no_gpu()
+        devices = {device_name(): cause}
+    machine = "a worker of the cluster" if address else "this machine"
+    causes = list(filter(None, devices.values()))
+    if causes and options.profile in _GPU_PROFILES and not options.allow_cpu:
+        raise ValueError(
+            f"the {options.profile} profile needs a GPU, and {machine} has none that works ({causes[0]}); "
+            "add --allow-cpu to train on the CPU, which takes far longer"
+        )
+    print(f"{'worker devices' if address else 'device'}: {'; '.join(sorted(devices))}", flush=True)
 
 
 def main(options: argparse.Namespace) -> int:
@@ -48,7 +72,7 @@ def main(options: argparse.Namespace) -> int:
     # A demo notebook spends most of its time on one core, in imports. A real one keeps all cores busy.
     usual = min(cores(), 4) if options.profile == "demo" and not options.parameter else 1
     among = min(len(jobs), whole_number("--jobs", usual if options.jobs is None else options.jobs, 1, 1000))
-
+    _check_devices(options)
     stopping = threading.Event()
 
     def succeeds(job: Job) -> bool:

@@ -1,5 +1,7 @@
 """The device that trains, and the precision that suits it."""
 
+import warnings
+
 import torch
 from torch import nn
 
@@ -11,13 +13,16 @@ def device() -> torch.device:
 
 def why_no_gpu() -> str | None:
     """Explain why torch cannot use a GPU, or return None if it can."""
-    if torch.cuda.is_available():
-        return None
+    with warnings.catch_warnings(record=True) as caught:  # the first call warns of a driver that is too old
+        warnings.simplefilter("always")
+        if torch.cuda.is_available():
+            return None
+    causes = [str(warning.message) for warning in caught]
     try:
-        torch.cuda.init()  # `is_available` hides the cause, such as a driver that is too old
+        torch.cuda.init()  # this raises the cause at any later time
     except (AssertionError, RuntimeError) as error:
-        return " ".join(str(error).split())
-    return "torch finds no CUDA device"
+        causes.append(str(error))
+    return " ".join(causes[0].split()) if causes else "torch finds no CUDA device"
 
 
 def gpu_identifier() -> str | None:
