@@ -16,19 +16,28 @@ from torch import nn
 
 from ..datasets import HAID, Store
 from .costs import Work
+from .fingerprint import fingerprint
 from .hardware import autocast, device
 from .intervals import Level
 from .trials import predictions, run_trials
 
 _BATCH = 16
+_CLASS_TOKEN_MODELS = "vit", "deit"  # their classifiers read the class token, and are saved without a pooler
 
 
 def pretrained(name: str) -> nn.Module:
-    """A model from Hugging Face, or from a folder."""
+    """Load a model from Hugging Face or from a folder. Refuse one whose checkpoint lacks any weight that it uses."""
     from transformers import AutoModel, logging
 
     logging.disable_progress_bar()
-    return AutoModel.from_pretrained(name).to(device()).eval()
+    model, report = AutoModel.from_pretrained(name, output_loading_info=True)
+    missing = sorted(report["missing_keys"])
+    if missing and model.config.model_type in _CLASS_TOKEN_MODELS:
+        model.pooler = None
+        missing = [key for key in missing if not key.startswith("pooler.")]
+    if missing:
+        raise ValueError(f"the checkpoint of {name} lacks {len(missing)} of the model's weights, such as {missing[0]}")
+    return model.to(device()).eval()
 
 
 def work(trial: dict[str, Any]) -> Work:
@@ -37,18 +46,28 @@ def work(trial: dict[str, Any]) -> Work:
 
 
 @cache
-def _encoder(name: str) -> tuple[nn.Module, Any]:
+def _encoder(name: str, version: str) -> tuple[nn.Module, Any]:
+    """Load a model and its image processor, once for each `version` of a folder's files."""
     from transformers import AutoImageProcessor
 
     return pretrained(name), AutoImageProcessor.from_pretrained(name)
 
 
+def _pooled(model: Any, pixels: torch.Tensor) -> torch.Tensor:
+    output = model(pixels)
+    if (pooled := output.get("pooler_output")) is not None:
+        return pooled
+    if model.config.model_type not in _CLASS_TOKEN_MODELS:
+        raise ValueError(f"{model.name_or_path} gives no single vector for an image; choose another encoder")
+    return output.last_hidden_state[:, 0]
+
+
 def activations(images: Iterable[Image.Image], encoder: str) -> torch.Tensor:
-    """The model's pooled output for each image."""
-    (model, prepare), images, parts = _encoder(encoder), iter(images), []
+    """Return the model's pooled output for each image, or the class token of a ViT that has no pooler."""
+    (model, prepare), images, parts = _encoder(encoder, fingerprint(encoder)), iter(images), []
     while batch := list(islice(images, _BATCH)):
         with torch.inference_mode(), autocast():
-            parts.append(model(prepare(batch, return_tensors="pt")["pixel_values"].to(device())).pooler_output.float())
+            parts.append(_pooled(model, prepare(batch, return_tensors="pt")["pixel_values"].to(device())).float())
     return torch.cat(parts).flatten(1).cpu()
 
 
