@@ -153,11 +153,11 @@ def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
     Example:
         >>> import torch
         >>> def experiment(width):
-        ...     keep_weights(torch.nn.Linear(width, 2).state_dict())
-        ...     return {}
-        >>> rows = run_trials(experiment, grid(width=[4]))
-        >>> list(weights(rows["trial"][0]))
-        ['weight', 'bias']
+        ...     keep_weights({"bias": torch.zeros(width)})
+        ...     return {"loss": 0.5}
+        >>> trial = run_trials(experiment, grid(width=[2]))["trial"][0]
+        >>> weights(trial)
+        {'bias': tensor([0., 0.])}
     """
     if checkpoint := next_checkpoint():
         with atomic_write(checkpoint.with_name("weights.pt")) as file:
