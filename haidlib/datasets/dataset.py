@@ -1,6 +1,6 @@
 """A store as a torch data set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import Any
 
@@ -29,7 +29,8 @@ class HAID(Dataset):
 
     Args:
         store: a :class:`Store`, or its folder.
-        level: a number of shapes up to the store's highest, or "raster" for the originals.
+        level: a number of shapes up to the store's highest, or "raster" for the originals. With a list of levels, each
+            access gives one of them at random, by torch's seed.
         split: "train", "val" or "test", or None for all.
         transform: is applied to each image.
         originals: the folder of source images, if it has moved since the build.
@@ -38,6 +39,7 @@ class HAID(Dataset):
         seed: decides which images are in that part.
         shapes: give a float tensor in place of an image, with 13 columns, a row for the background and a row for each
             shape, padded with zeros to the longest drawing.
+        target_transform: is applied to each class number.
 
     Attributes:
         classes: the names of the classes, which the class numbers index.
@@ -54,7 +56,7 @@ class HAID(Dataset):
     def __init__(
         self,
         store: Store | str | PathLike[str],
-        level: int | str,
+        level: int | str | Iterable[int | str],
         split: str | None = "train",
         transform: Callable[[Any], Any] | None = None,
         originals: str | PathLike[str] | None = None,
@@ -63,42 +65,70 @@ class HAID(Dataset):
         share: float = 1.0,
         seed: int = 0,
         shapes: bool = False,
+        target_transform: Callable[[int], Any] | None = None,
     ) -> None:
         if isinstance(store, Store):
             self.store = store if originals is None else Store(store.folder, originals)
         else:
             self.store = Store(store, originals)
-        if shapes and level == RASTER:
+        self.levels = list(level) if isinstance(level, Iterable) and not isinstance(level, str) else [level]
+        if not self.levels:
+            raise ValueError("name at least one level")
+        if shapes and RASTER in self.levels:
             raise ValueError("the originals have no shapes")
-        count = None if level == RASTER else whole_number(f"level, if not {RASTER!r},", level, 0, self.store.levels[-1])
-        if level != RASTER:
+        top = self.store.levels[-1]
+        counts = {one: whole_number(f"level, if not {RASTER!r},", one, 0, top) for one in self.levels if one != RASTER}
+        if counts:
             warn_if_misread(self.store)
-        self.level, self.split, self.transform = level, split, transform
+        self.level, self.split, self.transform, self.target_transform = level, split, transform, target_transform
         self.size = None if size is None else whole_number("size", size, 1, MAX_OUTPUT_SIZE)
-        self.rows = self.store.rows(split, count)
+        self._rows = {one: self.store.rows(split, counts.get(one)) for one in self.levels}
         self.subset = None if share == 1 else (share, seed)
         if self.subset:
             samples = self.store.samples(self.rows)
             chosen = subset(samples, share, seed)
-            self.rows = self.rows[[sample in chosen for sample in samples]]
+            is_chosen = [sample in chosen for sample in samples]
+            self._rows = {one: rows[is_chosen] for one, rows in self._rows.items()}
         self.classes, self.targets = self.store.classes, self.store.labels[self.rows]
-        self.length = self.store.most_shapes(int(level)) if shapes else None
+        self.length = self.store.most_shapes(max(counts.values())) if shapes else None
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Each item's row in the store, at the first level."""
+        return self._rows[self.levels[0]]
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def image(self, index: int) -> Image.Image:
-        """An image, before the transform."""
-        row = int(self.rows[index])
-        if self.level != RASTER:
-            return Image.fromarray(self.store.drawing(row, int(self.level)).render(self.size))
+    def image(self, index: int, level: int | str | None = None) -> Image.Image:
+        """Return an image before the transform.
+
+        Args:
+            index: the number of an item.
+            level: one of the data set's levels. By default it is chosen as for an item.
+
+        Returns:
+            A Pillow image in RGB.
+        """
+        level = self._choose_level() if level is None else level
+        row = int(self._rows[level][index])
+        if level != RASTER:
+            return Image.fromarray(self.store.drawing(row, int(level)).render(self.size))
         image = self.store.original(row)
         # The mean over each pixel's area is what the renderer takes, too.
         return image.resize(scaled(image.size, self.size), Image.Resampling.BOX) if self.size else image
 
-    def __getitem__(self, index: int) -> tuple[Any, int]:
+    def __getitem__(self, index: int) -> tuple[Any, Any]:
         item = self.image(index) if self.length is None else self._table(index, self.length)
-        return self.transform(item) if self.transform else item, int(self.targets[index])
+        target = int(self.targets[index])
+        return (
+            self.transform(item) if self.transform else item,
+            self.target_transform(target) if self.target_transform else target,
+        )
+
+    def _choose_level(self) -> int | str:
+        return self.levels[int(torch.randint(len(self.levels), ())) if len(self.levels) > 1 else 0]
 
     def _table(self, index: int, length: int) -> torch.Tensor:
-        return torch.from_numpy(as_table(self.store.drawing(int(self.rows[index]), int(self.level)), length))
+        level = self._choose_level()
+        return torch.from_numpy(as_table(self.store.drawing(int(self._rows[level][index]), int(level)), length))

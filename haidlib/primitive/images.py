@@ -9,14 +9,14 @@ from contextlib import contextmanager, nullcontext, suppress
 from functools import lru_cache
 from importlib import import_module
 from os import PathLike
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from PIL import ExifTags, Image, ImageChops, ImageCms, ImageColor, ImageFile, PngImagePlugin, UnidentifiedImageError
 
 from .limits import MAX_PIXELS
 
-Source = str | PathLike[str] | IO[bytes] | Image.Image | np.ndarray
+Source = str | PathLike[str] | IO[bytes] | bytes | Image.Image | np.ndarray  # or a torch tensor
 Colour = str | tuple[int, int, int]
 
 # The plug-in applies a HEIC file's rotation and clears its EXIF orientation. pi-heif is pillow-heif without the encoder
@@ -47,12 +47,17 @@ class ImageError(ValueError):
         self.cause = cause
 
 
+class RangeError(ImageError):
+    """An image of floats that do not lie between 0 and 1."""
+
+
 def read_image(source: Source, background: Colour = "white") -> np.ndarray:
     """Read an image as a viewer shows it: upright, in sRGB, and with transparency laid over a background.
 
     Args:
-        source: a path, a binary file, a Pillow image or an array. An array is (height, width) or (height, width,
-            channels), and holds uint8, uint16, bool, or floats from 0 to 1.
+        source: a path, a binary file or its bytes, a Pillow image, an array (height, width, channels), or a tensor
+            (channels, height, width). Arrays and tensors hold uint8, uint16, bool, or floats from 0 to 1, and need no
+            axis for one channel.
         background: the colour behind transparent parts, as a name, hexadecimal digits, or three integers to 255.
 
     Returns:
@@ -74,6 +79,10 @@ def read_image(source: Source, background: Colour = "white") -> np.ndarray:
 
 def open_image(source: Source, background: Colour = "white") -> Image.Image:
     """Return the pixels of `read_image` as a Pillow image. It has no metadata, so reading it again changes nothing."""
+    if (torch := sys.modules.get("torch")) and isinstance(source, torch.Tensor):
+        source = _from_tensor(source)
+    if isinstance(source, bytes | bytearray | memoryview):
+        source = io.BytesIO(source)
     if isinstance(source, np.ndarray):
         return _as_shown(_from_array(source), background)
     if isinstance(source, Image.Image):
@@ -83,7 +92,7 @@ def open_image(source: Source, background: Colour = "white") -> Image.Image:
         source.load()
         return _without_metadata(_upright(_as_shown(source, background), source), source)
     if not isinstance(source, str | PathLike) and not hasattr(source, "read"):
-        raise TypeError(f"an image is a path, a binary file, a Pillow image or an array, not {type(source).__name__}")
+        raise TypeError(f"an image is a path, a file, bytes, a Pillow image, an array or a tensor, not {type(source)}")
     try:
         with open(source, "rb") if isinstance(source, str | PathLike) else nullcontext(source) as file:
             return open_image(_identify(file), background)
@@ -179,13 +188,24 @@ def _without_metadata(image: Image.Image, source: Image.Image) -> Image.Image:
     return image
 
 
+def _from_tensor(tensor: Any) -> np.ndarray | bytes:
+    """Put a tensor's channels last. One of a single axis holds an encoded file, as from torchvision's `read_file`."""
+    array = (tensor.float() if tensor.is_floating_point() else tensor).numpy(force=True)
+    if array.ndim == 1 and array.dtype == np.uint8:
+        return array.tobytes()
+    return array.transpose(1, 2, 0) if array.ndim == 3 and len(array) <= 4 else array
+
+
 def _from_array(array: np.ndarray) -> Image.Image:
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (2, 3, 4)):
         raise ImageError(f"an array must be (height, width) or (height, width, 1 to 4 channels), not {array.shape}")
     _check_size(array.shape[1], array.shape[0])
-    return Image.fromarray(_to_bytes(array))
+    array = _to_bytes(array)
+    if array.shape[2:] == (3,) and array[..., 0].flags.c_contiguous:  # Pillow joins planes faster than NumPy
+        return Image.merge("RGB", [Image.fromarray(plane) for plane in array.transpose(2, 0, 1)])
+    return Image.fromarray(array)
 
 
 def _to_bytes(array: np.ndarray) -> np.ndarray:
@@ -198,8 +218,13 @@ def _to_bytes(array: np.ndarray) -> np.ndarray:
         raise ImageError(
             f"{array.dtype} does not say which value is white; convert to uint8, uint16 or floats in 0 to 1"
         )
-    if not -1e-3 <= float(array.min()) <= float(array.max()) <= 1 + 1e-3:
-        raise ImageError(f"floats must lie in 0 to 1, not in {array.min():g} to {array.max():g}; rescale them")
+    low, high = float(array.min()), float(array.max())
+    if not 0 <= low <= high <= 1:
+        # Bicubic resizing overshoots by at most 0.45, and only beside edges.
+        clipped = array.clip(0, 1)
+        if not (-0.5 <= low <= high <= 1.5 and np.abs(array - clipped).mean() <= 0.05):
+            raise RangeError(f"floats must lie in 0 to 1, not in {low:g} to {high:g}")
+        array = clipped
     return np.rint(array * np.float32(255)).astype(np.uint8)
 
 

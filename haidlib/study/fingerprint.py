@@ -8,6 +8,7 @@ code, a value that was changed at run time, and a module whose file was edited a
 import hashlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -105,7 +106,8 @@ class _Walk:
             return f"parent {parents.index(id(value))}"
         if isinstance(value, str | Path):
             self.strings.add(str(value))
-            return _hash(repr(value), *map(_file_digest, _model_files(str(value))))
+            function = [self.digest(named, parents)] if (named := _named_function(str(value))) else []
+            return _hash(repr(value), *function, *map(_file_digest, _model_files(str(value))))
         if value is None or isinstance(value, bytes | int | float | complex | np.generic | range):
             return _hash(repr(value))
         if isinstance(value, np.ndarray) and value.dtype != object:
@@ -201,9 +203,10 @@ def _data_members(value: Any) -> list:
         case Store():  # a picture stands for the code that renders or reads it
             return [value.digest(), value[0].render()]
         case HAID():
-            content = value.store.source_digest if value.level == "raster" else value.store.digest(int(value.level))
-            settings = [value.split, value.size, value.subset, value.length, value.transform]
-            return [type(value), content, settings, np.asarray(value.image(0))]
+            store, levels = value.store, value.levels
+            contents = [store.source_digest if level == "raster" else store.digest(int(level)) for level in levels]
+            settings = [value.split, value.size, value.subset, value.length, value.transform, value.target_transform]
+            return [type(value), contents, settings, [np.asarray(value.image(0, level)) for level in levels]]
         case torch.Tensor():
             return [str(value.dtype), list(value.shape), value.detach().cpu().flatten().view(torch.uint8).numpy()]
         case MethodType():
@@ -255,6 +258,12 @@ def _import(name: str, package: str | None = None) -> ModuleType | None:
 
 def _attribute(module: Any, name: str) -> Any:
     return getattr(module, name) if hasattr(module, name) else _import(f"{module.__name__}.{name}")
+
+
+def _named_function(name: str) -> Any:
+    """Return what a text such as "my_models:small" names in a module of editable code, if anything."""
+    found = re.fullmatch(r"([\w.]+):(\w+)", name)
+    return found and getattr(_import(found[1]), found[2], None)
 
 
 def _model_files(name: str) -> list[Path]:

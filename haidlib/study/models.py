@@ -1,9 +1,13 @@
 """The classifiers, by name. Each is built from its number of classes, with random weights."""
 
+import os
+import pkgutil
+import sys
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
+import torch
 from torch import Tensor, nn
 from torchvision import models
 from torchvision.models.resnet import BasicBlock
@@ -51,18 +55,61 @@ MODELS: dict[str, Callable[..., nn.Module]] = {
 }
 
 
-def builder(model: Model) -> Callable[..., nn.Module]:
-    """One of MODELS, or your own function of `num_classes`."""
-    if isinstance(model, str):
-        check_name("model", model, MODELS)
-    return MODELS[model] if isinstance(model, str) else model
+def builder(model: Model, size: int | None = None) -> Callable[..., nn.Module]:
+    """Return the function of `num_classes` that builds a model, for images of this side if that matters to it.
+
+    A model is one of MODELS, one of timm's by its name, "module:function", or such a function itself.
+    """
+    if not isinstance(model, str):
+        return model
+    if model in MODELS:
+        return partial(three_convolutions, size=size) if size and model == "three_convolutions" else MODELS[model]
+    if ":" in model:
+        return imported(model)
+    import timm
+
+    name = model.removeprefix("timm/")
+    check_name("model", name.partition(".")[0], [*MODELS, *timm.list_models()])
+    has_one_size = size and getattr(timm.models.get_pretrained_cfg(name), "fixed_input_size", False)
+    return partial(timm.create_model, name, pretrained=False, **({"img_size": size} if has_one_size else {}))
 
 
-def classifier(model: Model, classes: int) -> nn.Module:
-    """A new network."""
-    return builder(model)(num_classes=classes)
+def imported(name: str) -> Callable:
+    """Return what "module:function" names. The module may lie in the working directory, as for `python -m`."""
+    if "" not in sys.path and os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot import {name} ({error}); write module:function, without .py or a path") from None
 
 
-def backbone(model: nn.Module) -> dict[str, Tensor]:
-    """A classifier's weights without its last layer, under torchvision's names."""
-    return {name: value for name, value in model.state_dict().items() if not name.startswith(("fc.", "classifier."))}
+def classifier(model: Model, classes: int, size: int | None = None) -> nn.Module:
+    """Return a new network."""
+    return builder(model, size)(num_classes=classes)
+
+
+def check_models(models: Iterable[Model], size: int) -> None:
+    """Refuse a model that cannot be built, or that does not give a score for each class from images of this side."""
+    for model in models:
+        name = getattr(model, "__name__", model)
+        try:
+            with torch.no_grad():
+                shape = classifier(model, 7, size).eval()(torch.zeros(2, 3, size, size)).shape
+        except (AssertionError, AttributeError, RuntimeError, TypeError) as error:
+            raise ValueError(f"the model {name} must take num_classes, and images of {size} pixels: {error}") from None
+        if shape != (2, 7):
+            raise ValueError(f"the model {name} gives scores of the shape {tuple(shape)} for 2 images and 7 classes")
+
+
+def backbone(model: nn.Module, twin: nn.Module | None = None) -> dict[str, Tensor]:
+    """Return a classifier's weights without its head.
+
+    The head is each layer whose weights have another shape in `twin`, the same model for another number of classes.
+    Without a twin that differs, it is the last linear or convolutional layer.
+    """
+    weights, others = model.state_dict(), twin.state_dict() if twin is not None else {}
+    differing = [name for name in weights.keys() & others.keys() if weights[name].shape != others[name].shape]
+    layers = [name for name, layer in model.named_modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+    head = {name.rpartition(".")[0] or name for name in differing} or set(layers[-1:])
+    return {name: value for name, value in weights.items() if head.isdisjoint([name, name.rpartition(".")[0]])}
