@@ -5,6 +5,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python>=3.11,<3.14
   - cairosvg>=2.9
+  - cloudpickle
   - cssselect2>=0.8
   - distributed>=2025.1
   - filelock>=3.13

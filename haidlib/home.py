@@ -1,10 +1,13 @@
 """Where data, stores and trials are kept."""
 
 import os
+import secrets
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import platformdirs
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 
 def home() -> Path:
@@ -15,3 +18,51 @@ def home() -> Path:
 def lock(name: str) -> BaseFileLock:
     """A lock on something there. Of two notebooks that need it made, one waits for the other."""
     return FileLock(home() / "locks" / name)
+
+
+def trial_folder(trial: str) -> Path:
+    """Return the folder of a trial, by its identifier."""
+    return mark_in_use(home() / "trials" / trial)
+
+
+def mark_in_use(path: Path) -> Path:
+    """Keep `haid clean` from a file or folder in $HAID_HOME for as long as this process lives. Return the path."""
+    with suppress(OSError):  # a home that cannot be written cannot be cleaned either
+        if (real := path.resolve()).is_relative_to(root := home().resolve()):
+            _mark(root, real, os.getpid())
+    return path
+
+
+@cache
+def _mark(root: Path, path: Path, process: int) -> None:
+    with Path(_own_lock(root, process).lock_file).with_suffix(".paths").open("ab") as file:
+        file.write(os.fsencode(path.relative_to(root)) + b"\0")
+
+
+@cache
+def _own_lock(root: Path, process: int) -> BaseFileLock:
+    """Take a lock that is released only when the process ends."""
+    own = FileLock(root / "locks" / f"using-{secrets.token_hex(8)}.lock", thread_local=False)
+    own.acquire()
+    return own
+
+
+def is_locked(lock_file: Path) -> bool:
+    """Tell whether a process holds the lock on a file."""
+    with suppress(Timeout):
+        if lock_file.exists():
+            FileLock(lock_file).acquire(timeout=0).lock.release()
+        return False
+    return True
+
+
+def paths_in_use() -> set[Path]:
+    """Return the paths that living processes have marked, and forget those of the others."""
+    paths: set[Path] = set()
+    for marks in (home() / "locks").glob("using-*.paths"):
+        if is_locked(marks.with_suffix(".lock")):
+            paths.update(home() / os.fsdecode(name) for name in marks.read_bytes().split(b"\0") if name)
+        else:
+            marks.unlink()
+            marks.with_suffix(".lock").unlink(missing_ok=True)
+    return paths

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from .. import __version__
 from ..files import abandon_and_exit
-from . import build, data, export, fit, import_, info, run
+from . import build, clean, data, evaluate, export, fit, import_, info, run
 from .messages import describe
 
 
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="haid", description="Draw images with simple shapes, and study what models learn from them.")
     parser.add_argument("--version", action="version", version=f"haid {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for module in fit, build, info, export, import_, data, run:
+    for module in fit, build, info, export, import_, evaluate, data, run, clean:
         name = module.__name__.rpartition(".")[2].rstrip("_")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.main(options)
     except (ModuleNotFoundError, OSError, ValueError, BrokenExecutor) as error:
-        print(f"haid {options.command}: {describe(error)}", file=sys.stderr)
+        print(f"haid {options.command}: {describe(error, options.command)}", file=sys.stderr)
         return 1
 
 

@@ -1,4 +1,4 @@
-"""Write a store as the authors' folders of SVG or PNG files."""
+"""Write a store as folders of SVG or PNG files."""
 
 import argparse
 
@@ -9,9 +9,14 @@ from .options import add_worker_options, chosen, levels
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     parser.add_argument("store")
-    parser.add_argument("folder", help="gets <split>/<class>/<N>_shapes_mode<M>/<name>.svg")
+    parser.add_argument("folder")
+    layouts = (
+        "authors (the default) writes <split>/<class>/<N>_shapes_mode<M>/<name>.svg; levels writes"
+        " <N or raster>/<split>/<class>/<name>.png and a manifest, for torchvision's ImageFolder"
+    )
+    parser.add_argument("--layout", choices=["authors", "levels"], default="authors", help=layouts)
     parser.add_argument("--levels", type=levels, metavar="N,N", help="numbers of shapes (default: the store's)")
-    parser.add_argument("--format", type=str.lower, choices=["svg", "png"], default="svg")
+    parser.add_argument("--format", type=str.lower, choices=["svg", "png"], help="default: that of the layout")
     parser.add_argument("--size", type=int, metavar="PIXELS", help="the longer side (default: each image's own)")
     add_worker_options(parser)
 
@@ -21,5 +26,7 @@ def main(options: argparse.Namespace) -> int:
     from ..datasets import export
 
     with printing_warnings():
-        print(f"{options.folder}: {export(**chosen(options, 'store folder levels format size workers')):,} files")
+        print(
+            f"{options.folder}: {export(**chosen(options, 'store folder levels layout format size workers')):,} files"
+        )
     return 0

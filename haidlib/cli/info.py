@@ -1,19 +1,23 @@
-"""Describe a store, and check all its drawings."""
+"""Describe a store and check all its drawings, or list what $HAID_HOME holds."""
 
 import argparse
 import sys
+from itertools import groupby
 from pathlib import Path
 
 from ..datasets.report import printable, printing_warnings, some_of, warn_about
+from ..units import size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("store", type=Path)
+    parser.add_argument("store", type=Path, nargs="?", help="without one, list the data, stores, trials and results")
 
 
 def main(options: argparse.Namespace) -> int:
     """Print the description. The status is 1 if the store is unfinished, damaged or wrongly drawn."""
+    if options.store is None:
+        return _list_home()
     from ..datasets import Store
     from ..datasets.format import Manifest
     from ..datasets.misreading import describe_misread
@@ -41,6 +45,19 @@ def main(options: argparse.Namespace) -> int:
         warn_about(store)
     if misread:
         raise ValueError(f"{describe_misread(misread)}. Run the same build again to correct them")
+    return 0
+
+
+def _list_home() -> int:
+    from ..home import home
+    from ..housekeeping import inventory
+
+    entries = [(entry, entry.bytes) for entry in inventory()]
+    print(f"{home()} holds {size(sum(count for _, count in entries))}")
+    for kind, members in groupby(entries, lambda pair: pair[0].kind):
+        print(kind)
+        for entry, count in members:
+            print(printable(f"{size(count):>10}  {entry.title}{' (in use)' if entry.reason == 'in use' else ''}"))
     return 0
 
 

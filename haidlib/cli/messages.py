@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from ..datasets import Store
 
 
-def describe(error: Exception) -> str:
+def describe(error: Exception, command: str = "") -> str:
     """What went wrong, and with which file."""
     if isinstance(error, ModuleNotFoundError):
-        extra = "cluster" if error.name == "distributed" else "study"
+        extra = "cluster" if error.name == "distributed" else "torch" if command == "evaluate" else "study"
         return f"{error.name} is missing; install haidlib with its `{extra}` extra"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"

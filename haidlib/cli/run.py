@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
 import threading
 import time
 from concurrent.futures import wait
 
+from ..units import duration
 from .options import add_scheduler_option
 
 _SUMMARIES = "index", "runs"  # these notebooks run last, because they read what the others record
@@ -29,12 +31,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="set a parameter; a list is written 10,30,100",
     )
     parser.add_argument("--record", action="store_true", help="write the tables to results/<profile>/")
+    parser.add_argument("--name", type=_name, default="", help="keep the tables in $HAID_HOME/results/NAME/")
     parser.add_argument("--dry-run", action="store_true", help="list the trials, check the data, and estimate the cost")
     parser.add_argument(
         "--jobs", type=int, metavar="N", help="notebooks at once (default 1, or up to 4 for the unchanged demo profile)"
     )
     parser.add_argument("--allow-cpu", action="store_true", help="start the gpu or paper profile without a GPU")
     add_scheduler_option(parser)
+
+
+def _name(text: str) -> str:
+    if text and not re.fullmatch(r"\w[\w .+-]*", text):
+        raise argparse.ArgumentTypeError("a run's name has letters, digits, spaces and the signs . + - _")
+    return text
 
 
 def _check_devices(options: argparse.Namespace) -> None:
@@ -62,6 +71,7 @@ def main(options: argparse.Namespace) -> int:
     """Run each notebook. The status is 1 if any failed."""
     from ..parallel import cores, threads
     from ..primitive.limits import whole_number
+    from ..progress import say
     from ..study.notebooks import Job, NotebookError, execute, kill_kernels, plan, planned
 
     jobs = plan(options.profile, options.notebooks, dict(options.parameter))
@@ -76,15 +86,15 @@ def main(options: argparse.Namespace) -> int:
     stopping = threading.Event()
 
     def succeeds(job: Job) -> bool:
-        print(f"running {job.name} with the {options.profile} profile\n", end="", flush=True)
+        say(f"running {job.name} with the {options.profile} profile")
         start = time.monotonic()
         try:
-            page = execute(job, options.profile if options.record else None, options.scheduler, among)
+            page = execute(job, options.profile if options.record else None, options.scheduler, among, options.name)
         except NotebookError as error:
             if not stopping.is_set():
                 print(f"haid run: {error}", file=sys.stderr)
             return False
-        print(f"wrote {page} after {time.monotonic() - start:.0f} s\n", end="", flush=True)
+        say(f"wrote {page} after {duration(time.monotonic() - start)}")
         return True
 
     first = [job for job in jobs if among > 1 and job.name not in _SUMMARIES]

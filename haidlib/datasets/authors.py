@@ -21,7 +21,7 @@ def mode_number(kinds: Sequence[int]) -> int:
     return kinds[0] if len(kinds) == 1 else 0
 
 
-def level_folder(level: int, mode: int) -> str:
+def level_folder(level: int | str, mode: int) -> str:
     """The name of the folder that holds one level of a class."""
     return f"{level}_shapes_mode{mode}"
 

@@ -18,15 +18,16 @@ from ..primitive.images import ImageError, open_image
 from ..primitive.settings import Settings, parse_levels
 from .budget import counts, prices, worths
 from .filling import Checked, Rows, Steps, fill, read_file
-from .format import MANIFEST, Manifest, StoreError, row, source_digest
+from .format import COPIES, MANIFEST, Manifest, StoreError, row, source_digest
 from .layout import Images, Sample
+from .map_style import as_images
 from .misreading import describe_misread, was_misread
 from .sources import find
 from .split_record import KnownSplits
 from .splits import Shares, image_hash_key, split_settings
 from .store import Store
 from .workers import ExecutorConfig
-from .writer import OtherGenerator
+from .writer import OtherGenerator, check_target
 
 LEVELS = (10, 30, 50, 100)
 _SAMPLED = 500  # images that set the prices of a budget
@@ -39,7 +40,7 @@ def store_settings(levels: int | Iterable[int] = LEVELS, **settings: Any) -> dic
 
 
 def build(
-    source: str | PathLike[str] | Images,
+    source: Any,
     store: str | PathLike[str],
     levels: int | Iterable[int] = LEVELS,
     *,
@@ -55,13 +56,15 @@ def build(
     progress: bool = False,
     **settings: Any,
 ) -> Store:
-    """Draw a folder of images into a store.
+    """Draw a folder of images, or a data set, into a store.
 
     Called again, it resumes, draws new and changed images, and follows renamed ones. An image that has gone or cannot
     be read is left out of every level, with a `StoreWarning` if it had a drawing. That is kept until the file returns.
 
     Args:
-        source: a folder of images, which lie flat, by class, or by split and class; or the name of a data set.
+        source: a folder of images, which lie flat, by class, or by split and class; the name of a data set;
+            or a map-style data set of torchvision's or Hugging Face's, or a dictionary of those by split. Images that
+            have no files of their own are copied into the store.
         store: a new folder, or a store to resume or update.
         levels: the numbers of shapes.
         budget: "gain" or "entropy" gives each image its own number of shapes, with about the level as the mean.
@@ -89,7 +92,7 @@ def build(
         20
     """
     folder, stored = Path(store), store_settings(levels, **settings)
-    images = source if isinstance(source, Images) else find(source)
+    images = _images(source, folder, progress)
     stored |= split_settings(images.split if split is None else split, split_seed)
     if budget is not None:
         stored |= {"budget": budget, "prices": _prices(folder, images, stored, budget)}
@@ -101,10 +104,23 @@ def build(
     )
     try:
         config = ExecutorConfig(workers, executor, scheduler, fork, progress)
-        return fill(folder, stored, images, steps, config, splits, prune)
+        built = fill(folder, stored, images, steps, config, splits, prune)
     except OtherGenerator as error:
         misread = Store(folder, images.root).misread() if Manifest.read(folder).finished else []
         raise StoreError(f"{error}. {describe_misread(misread)}" if misread else str(error)) from None
+    if prune and not isinstance(source, str | PathLike) and images.root == (folder / COPIES).absolute():
+        for path in set(images.root.glob("*/?????????-*")) - {images.root / sample.path for sample in images.samples}:
+            path.unlink()
+    return built
+
+
+def _images(source: Any, store: Path, progress: bool) -> Images:
+    if isinstance(source, Images):
+        return source
+    if isinstance(source, str | PathLike):
+        return find(source)
+    check_target(store)
+    return as_images(source, store / COPIES, progress)
 
 
 def _prices(store: Path, images: Images, stored: dict[str, Any], budget: str) -> list[float]:

@@ -9,7 +9,6 @@ import torch
 from PIL import Image
 from torch.utils.data import Dataset
 
-from ..primitive.drawing import scaled
 from ..primitive.limits import MAX_OUTPUT_SIZE, whole_number
 from .splits import subset
 from .store import Store, warn_if_misread
@@ -114,9 +113,7 @@ class HAID(Dataset):
         row = int(self._rows[level][index])
         if level != RASTER:
             return Image.fromarray(self.store.drawing(row, int(level)).render(self.size))
-        image = self.store.original(row)
-        # The mean over each pixel's area is what the renderer takes, too.
-        return image.resize(scaled(image.size, self.size), Image.Resampling.BOX) if self.size else image
+        return self.store.original(row, self.size)
 
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         item = self.image(index) if self.length is None else self._table(index, self.length)

@@ -1,17 +1,20 @@
-"""Writing a store as the authors' folders of files."""
+"""Writing a store as folders of files: in the authors' layout, or as a tree for each level."""
 
+import csv
 import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import product
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
+from ..csv_files import escaped
 from ..files import atomic_write
 from ..folders import image_paths
 from ..parallel import in_order
@@ -22,8 +25,9 @@ from ..primitive.settings import parse_levels
 from . import authors
 from .format import StoreError
 from .layout import Sample
+from .report import warn
 from .splits import hash_key
-from .store import Store, warn_if_misread
+from .store import Store, read_original, warn_if_misread
 from .workers import ExecutorConfig
 
 _NAMES: tuple[Callable[[PurePosixPath], str], ...] = (  # each serves where those before it clash
@@ -38,28 +42,32 @@ def export(
     folder: str | PathLike[str],
     levels: int | Iterable[int] | None = None,
     *,
-    format: str = "svg",
+    layout: str = "authors",
+    format: str | None = None,
     size: int | None = None,
     workers: int | None = None,
     fork: bool = False,
     progress: bool = False,
 ) -> int:
-    """Write each image of a store at each level, in the authors' layout.
+    """Write each image of a store at each level.
 
     Called again, it resumes. It refuses a folder that holds other drawings of the same level and mode.
 
     Args:
         store: a :class:`Store`, or its folder.
-        folder: gets `<split>/<class>/<N>_shapes_mode<M>/<name>.svg`.
+        folder: gets the files.
         levels: the numbers of shapes. By default, the store's.
-        format: "svg" or "png".
+        layout: "authors" writes `<split>/<class>/<N>_shapes_mode<M>/<name>.svg`. "levels" writes a tree for each level,
+            `<N>/<split>/<class>/<name>.png`, of which torchvision's `ImageFolder` reads one split. It adds the
+            originals as the level `raster`, and lists every file in `manifest.csv`.
+        format: "svg" or "png". By default it is the one that the layout shows.
         size: the longer side in pixels. By default, each image's own.
         workers: how many images are written at once. By default, one for each core.
         fork: use processes on Linux, as in :func:`build`.
         progress: show a progress bar.
 
     Returns:
-        The number of drawings that the folder now has from this store.
+        The number of images that the folder now has from this store.
 
     Example:
         >>> from haidlib.datasets import build, export
@@ -67,49 +75,68 @@ def export(
         400
     """
     store = store if isinstance(store, Store) else Store(store)
-    if format not in ("svg", "png"):
-        raise ValueError(f"the format is svg or png, not {format!r}")
+    format = format or ("png" if layout == "levels" else "svg")
+    if format not in ("svg", "png") or layout not in ("authors", "levels"):
+        raise ValueError(f"the format is svg or png and the layout authors or levels, not {format!r} and {layout!r}")
     if size is not None:
         whole_number("size", size, 1, MAX_OUTPUT_SIZE)
-    rows = {level: store.rows(None, level) for level in (store.levels if levels is None else parse_levels(levels))}
+    counts = store.levels if levels is None else parse_levels(levels)
+    rows: dict[int | str, np.ndarray] = {level: store.rows(None, level) for level in counts}
+    if layout == "levels" and store.has_originals:
+        rows["raster"] = store.rows(None)
     samples, mode = store.samples(store.rows(None)), authors.mode_number(store.manifest.settings["mode"])
-    targets = [
-        (_class_folder(Path(folder), sample), name) for sample, name in zip(samples, _names(samples), strict=True)
-    ]
+    folder, names = Path(folder), _names(samples)
 
-    _refuse_strays(Path(folder), {authors.level_folder(level, mode) for level in rows}, format, set(targets))
+    def target(index: int, level: int | str) -> Path:
+        parent, name = _class_folder(samples[index]), f"{names[index]}.{'png' if level == 'raster' else format}"
+        return (
+            Path(str(level), parent, name) if layout == "levels" else parent / authors.level_folder(level, mode) / name
+        )
+
+    def content(row: int, level: int | str) -> Drawing | Callable[[], Image.Image]:
+        if isinstance(level, str):
+            return partial(read_original, store.original_file(row), store.table["source_digest"][row].as_py(), size)
+        return store.drawing(row, level) if layout == "levels" else store.prefix(row, level)
+
+    targets = {target(index, level).as_posix() for index in range(len(samples)) for level in rows}
+    _refuse_strays(folder, targets, 0 if layout == "levels" else -2)
     warn_if_misread(store)
-    if format == "svg" and store.has_budget:
-        for parent, level in product({parent for parent, _ in targets}, rows):
-            note = parent / authors.level_folder(level, mode) / authors.BUDGET
-            _write_once(note, f"{store.manifest.settings['budget']}\n".encode())
-
-    def jobs() -> Iterator[dict[Path, Drawing]]:
-        for index, (parent, name) in enumerate(targets):
-            yield {
-                parent / authors.level_folder(level, mode) / f"{name}.{format}": store.prefix(rows[level][index], level)
-                for level in rows
-            }
-
+    if layout == "levels":
+        _write_manifest(
+            folder, store, ((target(n, level), level, one) for level in rows for n, one in enumerate(samples))
+        )
+    elif format == "png" and len(rows) > 1:
+        warn("ImageFolder would mix the levels of this layout; for a tree of each level, choose the layout `levels`")
+    elif format == "svg" and store.has_budget:
+        for parent in {(folder / path).parent for path in targets}:
+            _write_once(parent / authors.BUDGET, f"{store.manifest.settings['budget']}\n".encode())
+    jobs = ({folder / target(n, level): content(rows[level][n], level) for level in rows} for n in range(len(samples)))
     with ExecutorConfig(workers, fork=fork).pool() as (pool, count):
-        written = in_order(pool, partial(_write_all, size), jobs(), 4 * count)
+        written = in_order(pool, partial(_write_all, size), jobs, 4 * count)
         return sum(tqdm(written, total=len(samples), unit="image", disable=not progress))
 
 
-def _refuse_strays(folder: Path, levels: set[str], format: str, targets: set[tuple[Path, str]]) -> None:
+def _refuse_strays(folder: Path, targets: set[str], level_part: int) -> None:
     """Files of another export would pass for part of this one, and might put an image in two splits."""
-    for path in map(
-        folder.joinpath, image_paths(folder, suffix=re.compile(rf"\.{format}$")) if folder.exists() else ()
-    ):
-        if path.parent.name in levels and (path.parent.parent, path.stem) not in targets:
-            raise FileExistsError(f"{path} is not from this store; export to a new folder")
+    kinds = {(path.split("/")[level_part], path[-4:]) for path in targets}
+    for path in image_paths(folder, suffix=re.compile(r"\.(svg|png)$")) if folder.exists() else ():
+        if "/" in path and (path.split("/")[level_part], path[-4:]) in kinds and path not in targets:
+            raise FileExistsError(f"{folder / path} is not from this store; export to a new folder")
 
 
-def _class_folder(folder: Path, sample: Sample) -> Path:
+def _write_manifest(folder: Path, store: Store, files: Iterable[tuple[Path, int | str, Sample]]) -> None:
+    numbers, lines = {name: number for number, name in enumerate(store.classes)}, csv.writer(text := io.StringIO())
+    lines.writerow(["file", "level", "split", "class", "label", "source"])
+    for path, level, (source, split, name) in files:
+        lines.writerow([path.as_posix(), level, split, escaped(name), numbers[name], escaped(source)])
+    _write_once(folder / "manifest.csv", text.getvalue().encode())
+
+
+def _class_folder(sample: Sample) -> Path:
     parts = sample.split, sample.label or "unlabelled"
     if any(part == ".." or Path(part).name != part for part in parts):
         raise StoreError(f"the split or class of {sample.path} cannot be the name of a folder")
-    return folder.joinpath(*parts)
+    return Path(*parts)
 
 
 def _names(samples: list[Sample]) -> list[str]:
@@ -127,9 +154,13 @@ def _names(samples: list[Sample]) -> list[str]:
     return names
 
 
-def _write_all(size: int | None, files: dict[Path, Drawing]) -> int:
+def _write_all(size: int | None, files: dict[Path, Drawing | Callable[[], Image.Image]]) -> int:
     for path, drawing in files.items():
-        write(drawing, content := io.BytesIO(), path.suffix, size)
+        content = io.BytesIO()
+        if isinstance(drawing, Drawing):
+            write(drawing, content, path.suffix, size)
+        else:
+            drawing().save(content, "PNG", compress_level=3)
         _write_once(path, content.getvalue())
     return len(files)
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tqdm import tqdm
-
+from ..progress import bar, note
 from .format import MANIFEST, StoreError
 from .layout import Images, Sample
 from .report import some_of, warn, warn_about
@@ -68,6 +67,7 @@ def fill(
         raise StoreError(f"the images in {images.root} {verb} be read{example}")
     with config.pool(images.root) as pool, writing(folder, settings, str(images.root)) as writer:
         writer.left_out |= images.unreadable
+        writer.classes = list(images.classes)
         samples, checked = images.samples, {}
         if writer.stored or "split" in settings:
             checked = _check(writer, samples, steps, pool, config.progress)
@@ -76,11 +76,14 @@ def fill(
         if "split" in settings:
             samples = _divide(writer, samples, checked, origins, splits or {}, prune)
         changes, waiting = _rearrange(writer, samples, checked, origins)
+        if waiting:
+            earlier = f"{len(samples) - len(waiting):,} images drawn earlier"
+            note(f"{images.root.name}, {settings['effort']} effort: {earlier}, {len(waiting):,} to draw")
         batch = _SHAPES_PER_JOB // max(1, *settings["levels"])
         results = pool.run(map(steps.make, waiting), len(waiting), batch)
         unmatched = {image.path for image in writer.stored} - {image.path for image in origins.values()}
-        bar = tqdm(results, total=len(waiting), unit="image", disable=not (config.progress and waiting))
-        for rows, sample in zip(bar, waiting, strict=True):
+        results = bar(results, f"drawing {images.root.name}", len(waiting), config.progress, unit="image")
+        for rows, sample in zip(results, waiting, strict=True):
             if isinstance(rows, str):
                 writer.left_out[sample.path] = rows
             else:
@@ -97,8 +100,8 @@ def _check(writer: Writer, samples: list[Sample], steps: Steps, pool: Pool, prog
     """Read each image's files for their digests."""
     tasks = (steps.check(sample, bool(writer.manifest.unchecked)) for sample in samples)
     results, checked = pool.run(tasks, len(samples), _CHECKS_PER_JOB), {}
-    bar = tqdm(results, "checking", len(samples), leave=False, unit="image", disable=not progress)
-    for result, sample in zip(bar, samples, strict=True):
+    results = bar(results, "checking images", len(samples), progress, leave=False, unit="image")
+    for result, sample in zip(results, samples, strict=True):
         if isinstance(result, str):
             writer.left_out[sample.path] = result
         else:

@@ -23,6 +23,13 @@ def _parts(folder: str) -> tuple[str, tuple[str, str]] | None:
     return split, (folder[: found[0].start(1)].lower(), folder[found[0].end(1) :].lower())
 
 
+def split_name(name: str) -> str:
+    """Return "train", "val" or "test", whichever a name such as "validation" stands for."""
+    if not (parts := _parts(str(name))):
+        raise ValueError(f"{name!r} is no split; call it train, val or test")
+    return parts[0]
+
+
 def split_folders(root: Path, tree: Tree) -> dict[str, str]:
     """Return the split of each top folder that is one. There are none if the top folders are classes.
 

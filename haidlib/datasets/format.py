@@ -19,6 +19,7 @@ from .layout import Sample
 
 IMPORTED = "imported"  # the effort of drawings that were made elsewhere
 MANIFEST = "store.json"
+COPIES = "source-images"  # the folder in a store for the images of a source that has no files
 SHARDS = "[0-9]" * 6 + ".arrow"
 SCHEMA = pa.schema(
     [
@@ -64,6 +65,7 @@ class Manifest:
     set_aside: dict[str, ShardChecksum] = field(default_factory=dict)  # shards of the images that are missing
     unchecked: list[str] = field(default_factory=list)  # shards that may hold drawings of misread images
     shard_count: int | None = None  # as last written, so that a lost entry is noticed
+    classes: list[str] = field(default_factory=list)  # in the source's order; any others follow, sorted
 
     @property
     def all_shards(self) -> dict[str, ShardChecksum]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Images(NamedTuple):
     split: tuple[int, ...] | None = None  # the shares in which it is usually divided
     unreadable: Mapping[str, str] = {}  # the cause, by the path of a broken link or the like
     other_files: Mapping[str, int] = {}  # how many are not images, by extension
+    classes: Sequence[str] = ()  # in their order, if the source has one
 
 
 def read_folder(root: Path) -> Images:

@@ -13,7 +13,7 @@ from pathlib import Path
 from PIL import Image
 
 from ..folders import image_paths
-from ..home import home, lock
+from ..home import home, lock, mark_in_use
 from . import demo
 from .layout import Images, Sample, read_folder
 from .registry import DATA_SETS
@@ -59,7 +59,7 @@ def image_folder(data: str | PathLike[str]) -> Path:
     if not folder.exists():
         hint = f"run `haid data {name}`, or add `--from FOLDER` if you have a copy"
         raise FileNotFoundError(f"{entry.title} is missing from {os.path.realpath(folder)}: {hint}")
-    return folder
+    return mark_in_use(folder)
 
 
 def find(data: str | PathLike[str]) -> Images:

@@ -1,10 +1,9 @@
 """Reading a finished store."""
 
 import hashlib
-import io
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -16,10 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PIL import Image
 
-from ..primitive.drawing import Drawing
+from ..home import mark_in_use
+from ..primitive.drawing import Drawing, scaled
 from ..primitive.images import open_image
 from ..primitive.limits import whole_number
 from .format import (
+    COPIES,
     MANIFEST,
     SCHEMAS,
     SHARDS,
@@ -49,7 +50,7 @@ class Store:
         originals: the folder of source images, if it has moved since the build.
 
     Attributes:
-        classes: the sorted names of the classes.
+        classes: the names of the classes, sorted, or in the order of the data set that the store was built from.
         labels: each row's class, as an index into `classes`.
         splits: the sorted names of the splits.
         changes: how many images the call that returned this store has "added", "redrawn", "moved", "restored" and
@@ -67,11 +68,12 @@ class Store:
     """
 
     def __init__(self, folder: str | PathLike[str], originals: str | PathLike[str] | None = None) -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = mark_in_use(Path(folder).absolute())
         self.manifest = Manifest.read(self.folder)
         if not self.manifest.finished:
             raise StoreError(f"{folder} is unfinished; run the same build again to complete it")
-        self.originals = Path(originals or self.manifest.source).absolute()
+        has_copies = Path(self.manifest.source).name == COPIES and (self.folder / COPIES).is_dir()  # they move with it
+        self.originals = Path(originals or (self.folder / COPIES if has_copies else self.manifest.source)).absolute()
         self._firsts, self._files = [0], []  # of each shard: its first row, its path, and where its drawings begin
         self._in_order, last, labels, splits = True, "", [], []
         for (name, checksum), shard in zip(self.manifest.shards.items(), self._shards(), strict=True):
@@ -86,7 +88,7 @@ class Store:
             splits += shard["split"].dictionary_encode().chunks
         if self._has_lost_shard():
             raise StoreError(f"{self.folder / MANIFEST} is damaged: it has lost a shard; run the same build again")
-        self.classes, self.labels = _numbered(labels, np.int64)
+        self.classes, self.labels = _numbered(labels, np.int64, self.manifest.classes)
         self.splits, self._split_numbers = _numbered(splits, np.int8)
         self.changes = Counter[str]()
         self._digests: dict[int | None, str] = {}
@@ -287,11 +289,12 @@ class Store:
             raise StoreError(f"the original {path} is missing; if its folder has moved, pass originals=FOLDER")
         return path
 
-    def original(self, row: int) -> Image.Image:
+    def original(self, row: int, size: int | None = None) -> Image.Image:
         """Read the image that a row was drawn from, and check that it has not changed.
 
         Args:
             row: the number of a row.
+            size: the longer side in pixels. By default, the image's own.
 
         Returns:
             An upright Pillow image in RGB.
@@ -302,10 +305,7 @@ class Store:
             >>> store.original(0).size == store[0].size
             True
         """
-        content = (path := self.original_file(row)).read_bytes()
-        if source_digest(content) != self.table["source_digest"][row].as_py():
-            raise StoreError(f"{path} has changed since it was drawn; run the build again")
-        return open_image(io.BytesIO(content))
+        return read_original(self.original_file(row), self.table["source_digest"][row].as_py(), size)
 
     def misread(self, most: int | None = None) -> list[str]:
         """Find the images that haidlib 0.4.0 drew turned, mirrored or too dark, if their originals are at hand.
@@ -393,6 +393,15 @@ class Store:
         return f"<Store of {len(self):,} drawings at levels {self.levels}>"
 
 
+def read_original(path: Path, digest: int, size: int | None) -> Image.Image:
+    """Read an image whose file must have this digest, and resize its longer side to `size`."""
+    if source_digest(content := path.read_bytes()) != digest:
+        raise StoreError(f"{path} has changed since it was drawn; run the build again")
+    image = open_image(content)
+    # The mean over each pixel's area is what the renderer takes, too.
+    return image.resize(scaled(image.size, size), Image.Resampling.BOX) if size else image
+
+
 def warn_if_misread(store: Store) -> None:
     """Look at a few originals of a store that has not been checked, and warn if their drawings are wrong."""
     if found := store.misread(_SPOT_CHECKS):
@@ -400,9 +409,9 @@ def warn_if_misread(store: Store) -> None:
         warn(f"{describe_misread(found)}. {advice}")
 
 
-def _numbered(parts: list[pa.DictionaryArray], dtype: type) -> tuple[list[str], np.ndarray]:
-    """The sorted names in a column, and each row's index into them."""
-    names = sorted({name for part in parts for name in part.dictionary.to_pylist()})
+def _numbered(parts: list[pa.DictionaryArray], dtype: type, first: Sequence[str] = ()) -> tuple[list[str], np.ndarray]:
+    """Return the names in a column, sorted after any that come `first`, and each row's index into them."""
+    names = [*first, *sorted({name for part in parts for name in part.dictionary.to_pylist()} - set(first))]
     known = pa.array(names, pa.string())
     indices = [pc.index_in(part.dictionary, known).to_numpy().astype(dtype)[part.indices.to_numpy()] for part in parts]
     return names, np.concatenate([np.zeros(0, dtype), *indices])

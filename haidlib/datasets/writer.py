@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from ..files import PARTIAL
 from .format import (
+    COPIES,
     MANIFEST,
     SCHEMAS,
     SHARDS,
@@ -55,6 +56,7 @@ class Writer:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest = folder, manifest
         self.left_out: dict[str, str] = {}
+        self.classes: list[str] = []
         self.stored: list[Stored] = []
         self.damaged: list[str] = []  # shards whose images have to be drawn again
         self._rows: list[dict[str, Any]] = []
@@ -165,6 +167,7 @@ class Writer:
         self.flush()
         named = self.manifest.all_shards
         manifest = replace(self.manifest, source=source, finished=True, left_out=self.left_out, shard_count=len(named))
+        manifest.classes = self.classes
         if manifest != Manifest.read(self.folder):
             self._commit(manifest)
         for path in self.folder.glob(SHARDS):
@@ -172,12 +175,12 @@ class Writer:
                 path.unlink()
 
 
-def _holds_other_files(folder: Path) -> bool:
-    if not folder.exists() or (folder / MANIFEST).exists():
-        return False
-    return not folder.is_dir() or any(
-        path.name not in (_LOCK, *_LITTER) and path.suffix != PARTIAL for path in folder.iterdir()
-    )
+def check_target(folder: Path) -> None:
+    """Refuse a folder that is no store, but holds other files."""
+    if folder.exists() and not (folder / MANIFEST).exists():
+        ours = _LOCK, COPIES, *_LITTER
+        if not folder.is_dir() or any(path.name not in ours and path.suffix != PARTIAL for path in folder.iterdir()):
+            raise StoreError(f"{folder} exists and is not a store; name a new or empty folder")
 
 
 def _check_settings(folder: Path, manifest: Manifest, settings: dict[str, Any]) -> None:
@@ -195,8 +198,7 @@ def _check_settings(folder: Path, manifest: Manifest, settings: dict[str, Any]) 
 @contextmanager
 def writing(folder: Path, settings: dict[str, Any], source: str) -> Iterator[Writer]:
     """Open or create a store as its only writer, and finish it if the block succeeds."""
-    if _holds_other_files(folder):
-        raise StoreError(f"{folder} exists and is not a store; name a new or empty folder")
+    check_target(folder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / _LOCK).acquire(timeout=0)

@@ -40,7 +40,7 @@ def fit(
     """Draw an image with translucent shapes, adding each where it lowers the error most.
 
     Args:
-        image: a path, a binary file, a Pillow image or an array.
+        image: a path, a binary file or its bytes, a Pillow image, an array or a tensor, as in `read_image`.
         shapes: how many to add, or several such counts (levels), each of which will be a drawing in its own right.
             By default 100, or up to 10,000 with `target_error` or `max_bytes`.
         mode: a kind of shape, by its name ("triangle") or Primitive's number (1), or a list of them. 0 mixes all.

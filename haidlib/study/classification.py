@@ -17,10 +17,12 @@ from .batches import Tensors, to_device
 from .hardware import device_name
 from .image_cache import ImageCache
 from .intervals import Level, resampled_means, summarise, tabulate
+from .kept_classifiers import keep_head
 from .models import Model, backbone, builder, classifier
+from .preprocessing import centre_crop
 from .stores import check_classes
 from .training import Transform, normalise, predict, train
-from .trials import by_seed, keep_weights, predictions, run_trials
+from .trials import by_seed, keep_weights, predictions, run_trials, running_trial
 
 BLUR = 0.02  # the deviation of the blurred control, as a share of the image's shorter side
 STANDARDISE = normalise(mean=[0.5] * 3, deviation=[0.5] * 3)  # the paper's, from 0 and 255 to -1 and 1
@@ -80,11 +82,11 @@ class Datasets(NamedTuple):
 def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, **labels: Any) -> dict[str, Any]:
     """Train one classifier and test it. Pass this function to `run_trials`. The `labels` only name the trial's row.
 
-    The row gets the `accuracy` in percent. The trial keeps the backbone's weights, the `predicted` class of each test
+    The row gets the `accuracy` in percent. The trial keeps the classifier, the `predicted` class of each test
     image, and whether that is `correct`. Each of the other tests is kept likewise, as `correct_on_<name>`.
     """
     torch.manual_seed(seed)
-    network = classifier(model, len(datasets.classes))
+    network = classifier(model, len(datasets.classes), recipe.size)
     validation = None if datasets.validation is None else to_device(datasets.validation)
 
     def test(dataset: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +98,7 @@ def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, 
         return _percent(test(validation)[1])
 
     loss = _train(network, datasets.training, recipe, validate if validation else None)
-    keep_weights(backbone(network))
+    _keep(network, model, datasets.classes, recipe)
     predicted, is_correct = test(datasets.test)
     row: dict[str, Any] = {"accuracy": _percent(is_correct), "validation": validate() if validation else None}
     row |= {"loss": round(loss, 4), "parameters": sum(map(torch.numel, network.parameters()))}
@@ -114,6 +116,13 @@ def _train(network: nn.Module, images: Any, recipe: Recipe, validate: Callable[[
     return train(network, data, transform, optimiser, validate=validate, **settings)
 
 
+def _keep(network: nn.Module, model: Model, classes: Sequence[str], recipe: Recipe) -> None:
+    if folder := running_trial():
+        keep_weights(body := backbone(network, classifier(model, len(classes) + 1, recipe.size)))
+        head = {name: value for name, value in network.state_dict().items() if name not in body}
+        keep_head(folder, head, model, classes, recipe.size, recipe.standardise)
+
+
 def _percent(is_correct: np.ndarray) -> float:
     return round(100 * float(is_correct.mean()), 2)
 
@@ -121,11 +130,6 @@ def _percent(is_correct: np.ndarray) -> float:
 def blurred(image: Image.Image) -> Image.Image:
     """Return a photograph without its fine detail."""
     return image.filter(ImageFilter.GaussianBlur(BLUR * min(image.size)))
-
-
-def centre_crop(size: int) -> Callable:
-    """Return the transform of a test image: its shorter side is resized to `size`, and its centre is cut out."""
-    return v2.Compose([v2.Resize(size), v2.CenterCrop(size)])
 
 
 def images_at(store: Store, level: Level, split: str, *transforms: Callable, **options: Any) -> HAID:
@@ -156,14 +160,16 @@ def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) 
 
     Args:
         store: drawings in classes, with a training split and a test or validation split.
-        trials: each names a `model` (a name from `haidlib.study.models`, or a function of `num_classes`), a `level`
-            (a number of shapes, "raster" or "blurred"), the `share` of the training images to use, and a `seed`.
-            If the store has no originals, the trials that need them are left out.
+        trials: each names a `model` (a name from `haidlib.study.models` or from timm, a function of `num_classes`, or
+            its name as "module:function"), a `level` (a number of shapes, "raster" or "blurred"), the `share` of the
+            training images to use, and a `seed`. If the store has no originals, the trials that
+            need them are left out.
         recipe: how to train.
 
     Returns:
         A row for each trial, with its `accuracy` in percent at its own level and `on_<level>` at each. Its `trial`
-        column gives the backbone to `weights`, and the arrays `predicted` and `correct` to `predictions`.
+        column gives the backbone to `weights`, the arrays `predicted` and `correct` to `predictions`, and the whole
+        classifier to `load_classifier` or `evaluate`.
 
     Example:
         >>> from haidlib.study.classification import Recipe, classify

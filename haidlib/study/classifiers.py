@@ -1,24 +1,21 @@
 """Trained classifiers, each with its own preprocessing and the names of its classes."""
 
-import pickle
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cloudpickle
 import torch
 from PIL import Image
 from torch import nn
 from torchvision.transforms import v2
 
-from ..files import atomic_write
 from ..home import trial_folder
 from .hardware import device
-from .models import Model, classifier, imported
+from .kept_classifiers import load_kept
+from .models import imported
 from .preprocessing import Standardise, centre_crop
 
-_HEAD_FILE = "classifier.pt"
 _IMAGENET = Standardise((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
@@ -78,12 +75,14 @@ def load_classifier(model: Any) -> Classifier:
         return Classifier(model, transform, getattr(model, "classes", model.pretrained_cfg.get("label_names")))
     if hasattr(model, "name_or_path") and hasattr(model, "config"):
         return _from_transformers(model)
-    return Classifier(model, _preprocessing(v2.Compose([v2.Resize(256), v2.CenterCrop(224)]), _IMAGENET), getattr(model, "classes", None))
+    crop = v2.Compose([v2.Resize(256), v2.CenterCrop(224)])
+    return Classifier(model, _preprocessing(crop, _IMAGENET), getattr(model, "classes", None))
 
 
 def _by_name(name: str) -> Any:
     if re.fullmatch("[0-9a-f]{20}", name) or Path(name, "row.json").exists():
-        return _kept(Path(name) if Path(name).is_dir() else trial_folder(name))
+        network, classes, size, standardise = load_kept(Path(name) if Path(name).is_dir() else trial_folder(name))
+        return Classifier(network, _preprocessing(centre_crop(size), standardise), classes)
     if re.fullmatch(r"[\w./]+:[\w.]+", name):
         try:
             return imported(name)()
@@ -116,28 +115,3 @@ def _from_transformers(model: Any) -> Classifier:
 
 def _preprocessing(crop: Callable, standardise: Callable) -> Callable[[Image.Image], torch.Tensor]:
     return lambda image: standardise(v2.functional.pil_to_tensor(crop(image))[None])[0]
-
-
-def keep_head(folder: Path, head: dict, model: Model, classes: Sequence[str], size: int, standardise: Callable) -> None:
-    """Save what a trial's backbone lacks to be a classifier. Only a user's own functions are pickled."""
-    kept = {
-        "model": model if isinstance(model, str) else cloudpickle.dumps(model),
-        "standardise": tuple(standardise) if isinstance(standardise, Standardise) else cloudpickle.dumps(standardise),
-        "head": {name: tensor.cpu() for name, tensor in head.items()},
-        "classes": list(map(str, classes)),
-        "size": size,
-    }
-    with atomic_write(folder / _HEAD_FILE) as file:
-        torch.save(kept, file)
-
-
-def _kept(folder: Path) -> Classifier:
-    if not (folder / _HEAD_FILE).exists():
-        cause = "kept no classifier; train it again with this release" if folder.exists() else "does not exist"
-        raise ValueError(f"the trial {folder} {cause}")
-    kept = torch.load(folder / _HEAD_FILE)
-    model, standardise = kept["model"], kept["standardise"]
-    network = classifier(model if isinstance(model, str) else pickle.loads(model), len(kept["classes"]), kept["size"])
-    network.load_state_dict(torch.load(folder / "weights.pt") | kept["head"])
-    standardise = pickle.loads(standardise) if isinstance(standardise, bytes) else Standardise(*standardise)
-    return Classifier(network, _preprocessing(centre_crop(kept["size"]), standardise), kept["classes"])

@@ -60,7 +60,7 @@ class Plan(NamedTuple):
 def classifier_work(recipe: Recipe, trial: Mapping[str, Any]) -> Work:
     """Return the work of training a trial's `model`. About four fifths of the images are for training."""
     passes = 0.8 * trial.get("share", 1) * recipe.epochs
-    return Work(partial(classifier, trial["model"], 100), recipe.size, recipe.batch_size, passes)
+    return Work(partial(classifier, trial["model"], 100, recipe.size), recipe.size, recipe.batch_size, passes)
 
 
 def encoder_work(trial: Mapping[str, Any]) -> Work:

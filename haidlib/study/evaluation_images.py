@@ -39,7 +39,9 @@ def evaluation_images(
     if isinstance(levels, Iterable) and not isinstance(levels, str):
         levels = [level for level in levels if level != "raster"]  # the photographs are always evaluated
     if isinstance(source, Store) or (image_folder(source) / MANIFEST).exists():
-        return _from_store(source if isinstance(source, Store) else Store(image_folder(source)), levels, split, blur, settings)
+        return _from_store(
+            source if isinstance(source, Store) else Store(image_folder(source)), levels, split, blur, settings
+        )
     images, counts = find(source), parse_levels(LEVELS if levels is None else levels)
     Settings.parse(**settings)
     for path, cause in images.unreadable.items():
@@ -64,7 +66,9 @@ def _from_store(store: Store, levels: Any, split: str | None, blur: bool, settin
         raise ValueError(f"{store.folder} has no originals to blur")
     warn_if_misread(store)
     split = _split(split, store.splits)
-    rows = {level: store.rows(split, level).tolist() for level in parse_levels(store.levels if levels is None else levels)}
+    rows = {
+        level: store.rows(split, level).tolist() for level in parse_levels(store.levels if levels is None else levels)
+    }
     tops = store.rows(split)
 
     def views(index: int) -> Views:

@@ -27,7 +27,11 @@ def _with_interval(name: str, is_correct: pd.Series) -> dict[str, float]:
     share, weight = is_correct.mean(), _Z**2 / len(is_correct)
     centre, half = share + weight / 2, (weight * share * (1 - share) + weight**2 / 4) ** 0.5
     low, high = (100 * bound / (1 + weight) for bound in (centre - half, centre + half))
-    return {name: 100 * share, f"{name}_low": min(max(low, 0), 100 * share), f"{name}_high": max(min(high, 100), 100 * share)}
+    return {
+        name: 100 * share,
+        f"{name}_low": min(max(low, 0), 100 * share),
+        f"{name}_high": max(min(high, 100), 100 * share),
+    }
 
 
 def plot_accuracy(table: pd.DataFrame) -> Figure:
@@ -37,8 +41,15 @@ def plot_accuracy(table: pd.DataFrame) -> Figure:
     titles = {"accuracy": "Among all the model's classes", "restricted_accuracy": "Among the source's classes alone"}
     for axis, (measure, title) in zip(axes, titles.items(), strict=True):
         for number, (model, rows) in enumerate(table.groupby("model", sort=False)):
-            x, is_drawn, colour = rows["level"].map(levels.index) + 0.03 * number, rows["level"] != "raster", f"C{number}"
-            for column, style, label in (measure, "o-", model), (f"blur_{measure}", "s:", f"{model}, blur of equal error"):
+            x, is_drawn, colour = (
+                rows["level"].map(levels.index) + 0.03 * number,
+                rows["level"] != "raster",
+                f"C{number}",
+            )
+            for column, style, label in (
+                (measure, "o-", model),
+                (f"blur_{measure}", "s:", f"{model}, blur of equal error"),
+            ):
                 if column in rows:
                     axis.plot(x[is_drawn], rows[column][is_drawn], style, color=colour, label=label)
                     axis.plot(x[~is_drawn], rows[column][~is_drawn], "D", color=colour)

@@ -59,7 +59,9 @@ def find_label(name: str, index: Mapping[str, set[int]]) -> set[int]:
     return index.get(_key(name)) or (index.get(code[0], set()) if code else set())
 
 
-def match_classes(model: str, labels: Sequence[str], folders: Sequence[str], class_map: ClassMap) -> dict[str, list[int]]:
+def match_classes(
+    model: str, labels: Sequence[str], folders: Sequence[str], class_map: ClassMap
+) -> dict[str, list[int]]:
     """Return the labels that count as right for each class folder, and warn of the folders that match none."""
     index, given, matched, problems = spellings(labels), _read_map(class_map), {}, []
     for folder in sorted(given.keys() - set(map(_key, folders))):
@@ -75,7 +77,9 @@ def match_classes(model: str, labels: Sequence[str], folders: Sequence[str], cla
     if not matched:
         raise ValueError(f"no class folder matches a label of {model}: {some_of(problems)}; give a class map")
     if problems:
-        warn(f"these classes match no label of {model}, and are left out until a class map names theirs: {'; '.join(problems)}")
+        warn(
+            f"left out the classes that match no label of {model}, and need a class map: {'; '.join(problems)}"
+        )
     return matched
 
 

@@ -11,6 +11,7 @@ from weakref import WeakSet
 
 import jupytext
 import nbformat
+import pandas as pd
 import papermill
 import yaml
 from jupyter_client import AsyncKernelManager
@@ -18,10 +19,11 @@ from nbclient.exceptions import DeadKernelError
 from traitlets.config import Config
 
 from ..cluster import SCHEDULER
-from ..datasets.report import WARNING
+from ..datasets.report import WARNING, printable
 from ..files import atomic_write
 from ..home import home
 from ..parallel import CORES, cores
+from ..progress import NOTEBOOK, PROGRESS, say, showing
 from .pages import as_page
 from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
@@ -87,16 +89,18 @@ def planned(job: Job) -> Any:
     return scope.get("plan")
 
 
-def execute(job: Job, record: str | None = None, scheduler: str | None = None, among: int = 1) -> Path:
+def execute(job: Job, record: str | None = None, scheduler: str | None = None, among: int = 1, name: str = "") -> Path:
     """Run a notebook, and put it in the book if it succeeds.
 
     `record` names the profile to record it under. `scheduler` is the address of a Dask cluster for its work.
-    `among` notebooks run at once, and each gets its share of the cores.
+    `among` notebooks run at once, and each gets its share of the cores. The tables go to $HAID_HOME/results, or
+    to the folder `name` in it.
     """
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, showing(Path(scratch, "progress"), job.name):
         executed, tables = Path(scratch, "executed.ipynb"), Path(scratch, "tables")
         variables = {OUTPUT: str(tables), SHOW_RECORD: "1" if job.shows_record else ""}
         variables |= {SCHEDULER: scheduler} if scheduler else {}
+        variables |= {PROGRESS: str(Path(scratch, "progress")), NOTEBOOK: job.name}
         if among > 1:
             share = str(max(1, cores() // among))
             variables |= {CORES: share, "OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", share)}
@@ -122,17 +126,29 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
         nbformat.write(as_page(done), executed)
         page = _copy(executed, root() / "book" / f"{job.name}.ipynb")
         for about in tables.glob("*.json"):
-            _keep(read_run(tables, about.stem), record)
+            _keep(read_run(tables, about.stem), home() / "results" / name, record, is_shown=not job.shows_record)
         return page
 
 
-def _keep(run: Run, profile: str | None) -> None:
-    """Save a run in $HAID_HOME, and record it under the profile if one is given."""
-    run.save(home() / "results")
+def _keep(run: Run, folder: Path, profile: str | None, is_shown: bool) -> None:
+    """Save a run in a folder, say what it found, and record it under the profile if one is given."""
+    run.save(folder)
+    if is_shown:
+        say(_main_numbers(run.summary))
+    say(f"the tables of {run.notebook} are in {folder}")
     if profile and not run.is_real:
         raise NotebookError(f"{run.notebook} was not recorded: it ran on demo data, which supports no claim")
     if profile:
         run.save(root() / "results" / profile)
+
+
+def _main_numbers(summary: pd.DataFrame) -> str:
+    """Return a summary without its intervals, as far as it fits a terminal."""
+    table = summary.loc[:, ~summary.columns.astype(str).str.endswith(("_low", "_high"))]
+    text = table.to_string(
+        index=False, max_rows=30, max_cols=10, max_colwidth=24, float_format="{:.3g}".format, na_rep=""
+    )
+    return "\n".join(map(printable, text.splitlines()))
 
 
 def _manager(variables: Mapping[str, str]) -> type:

@@ -13,9 +13,17 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 # A store's content speaks for the generator and the data sets, and the other modules cannot change a result.
-_LIBRARIES = ("torch.", "haidlib.primitive.", "haidlib.datasets.", "haidlib.files.", "haidlib.study.fingerprint.")
+_LIBRARIES = (
+    "torch.",
+    "haidlib.primitive.",
+    "haidlib.datasets.",
+    "haidlib.files.",
+    "haidlib.progress.",
+    "haidlib.home.",
+    "haidlib.study.fingerprint.",
+)
 # These modules run and report trials. Only their functions that a trial uses count, and not their whole source.
-_RUNNERS = {"haidlib.cluster", "haidlib.home", "haidlib.parallel"} | {
+_RUNNERS = {"haidlib.cluster", "haidlib.parallel"} | {
     f"haidlib.study.{name}" for name in ("costs", "notebooks", "parameters", "results", "trials")
 }
 _NEVER_TRUE_ON_IMPORT = {"TYPE_CHECKING", "typing.TYPE_CHECKING", "__name__ == '__main__'"}

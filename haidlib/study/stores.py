@@ -27,6 +27,7 @@ from ..datasets.splits import hash_key, image_hash_key, split_settings
 from ..home import home, lock
 from ..primitive.images import ImageError, open_image
 from ..primitive.limits import whole_number
+from ..progress import waiting_for
 from .project import LEFT_OUT
 
 _OWN_SPLIT = 8, 1, 1
@@ -97,7 +98,7 @@ def drawn(
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
     scheduler = os.environ.get(SCHEDULER)
-    with lock(folder.name), printing_warnings():
+    with waiting_for(lock(folder.name), f"the store of {source.name}"), printing_warnings():
         store = build(chosen, folder, stored["levels"], splits=_known_splits(chosen), scheduler=scheduler, **settings)
     for path, problem in store.manifest.left_out.items():
         print(f"{LEFT_OUT}{path!r}: {problem}", file=sys.stderr)
@@ -110,7 +111,7 @@ def choose(data: str | PathLike[str], classes: int = 0, images: int = 0, least_s
     Without splits of its own, it is divided 8:1:1, unless it is a choice of images without classes. A choice leaves
     out the images with a side below `least_side`, unless all are that small.
     """
-    root, samples, split, unreadable, _ = find(data)
+    root, samples, split, unreadable, *_ = find(data)
     if not split and all(sample.split == "train" for sample in samples) and not _had_own_splits(root):
         split = _OWN_SPLIT
     if whole_number("classes", classes, 0, 2**31):

@@ -1,10 +1,10 @@
 """The training loop, which every experiment shares."""
 
+import json
 import math
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..primitive.limits import whole_number
 from .batches import Tensors, as_data, shuffled_batches, to_device
 from .hardware import autocast, device
 from .parameters import check_name
+from .preprocessing import Standardise
 from .trials import next_checkpoint
 
 Transform = Callable[[Any], torch.Tensor]
@@ -33,21 +34,7 @@ class DivergenceError(ValueError):
 
 def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
     """Return a transform from a batch of uint8 images to standardised floats. Both arguments are from 0 to 1."""
-    return partial(_standardised, tuple(mean), tuple(deviation))
-
-
-def _standardised(mean: tuple[float, ...], deviation: tuple[float, ...], images: torch.Tensor) -> torch.Tensor:
-    if isinstance(images, list):
-        raise ValueError("the images differ in size; resize them with the data set's transform")
-    if images.is_floating_point():  # as torchvision's `ToTensor` makes them, from 0 to 1
-        images = 255 * images
-    return (images - _by_channel(mean, images.device)) / _by_channel(deviation, images.device)
-
-
-@cache
-@torch.inference_mode(False)
-def _by_channel(values: tuple[float, ...], where: torch.device) -> torch.Tensor:
-    return 255 * torch.tensor(values, device=where).view(-1, 1, 1)
+    return Standardise(tuple(map(float, mean)), tuple(map(float, deviation)))
 
 
 def cross_entropy(model: nn.Module, data: Any, transform: Transform | None, batch: torch.Tensor) -> torch.Tensor:
@@ -77,6 +64,7 @@ def train(
     validate: Callable[[], float] | None = None,
     compiled: bool = False,
     loss: Callable[..., torch.Tensor] = cross_entropy,
+    on_epoch: Callable[[dict[str, Any]], object] | None = None,
 ) -> float:
     """Train a model in place, on a GPU if there is one.
 
@@ -99,6 +87,8 @@ def train(
         loss: cross-entropy by default. Give a loss module such as `nn.MSELoss()` to compare outputs with labels in
             another way. Any other loss is a function `loss(model, data, transform, indices)` that returns the mean
             over the items at those indices; `data` then needs only a length.
+        on_epoch: a function that is called after each epoch, for instance to write to TensorBoard. It gets a dictionary
+            of the `epoch` (from 1), its mean `loss`, its `validation` score or None, and the last `learning_rate`.
 
     Returns:
         The mean loss in the last epoch.
@@ -127,8 +117,8 @@ def train(
     loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     forward = torch.compile(model, dynamic=False) if compiled else model
-    state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, next_checkpoint())
-    for epoch in range(state.epochs, epochs):
+    state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
+    for epoch in range(len(state.history), epochs):
         model.train()
         total, count = torch.zeros((), device=device()), 0
         for within, source, indices in shuffled_batches(data, batch_size, reads_pairs):
@@ -136,21 +126,24 @@ def train(
             state.step(value, share((epoch + within) / epochs))
             total, count = total + value.detach() * len(indices), count + len(indices)
         state.finish_epoch(total.item() / count, validate)
+        if on_epoch:
+            on_epoch(dict(state.history[-1]))
     if state.best_weights:
         model.load_state_dict(state.best_weights)
-    return state.loss
+    return state.history[-1]["loss"]
 
 
 class _State:
-    """A training between two epochs. With a checkpoint file, it is saved after each and restored at the start."""
+    """A training between two epochs. Within a trial, it is saved after each and restored at the start."""
 
-    def __init__(self, model: nn.Module, optimiser: torch.optim.Optimizer, checkpoint: Path | None) -> None:
-        self.model, self.optimiser, self.checkpoint = model, optimiser, checkpoint
+    def __init__(self, model: nn.Module, optimiser: torch.optim.Optimizer, epochs: int) -> None:
+        self.model, self.optimiser, self.epochs, self.checkpoint = model, optimiser, epochs, next_checkpoint()
         self.rates = [group.setdefault("initial_lr", group["lr"]) for group in optimiser.param_groups]
-        self.epochs, self.loss, self.best_score = 0, math.nan, -math.inf
+        self.history: list[dict[str, Any]] = []
+        self.best_score = -math.inf
         self.best_weights: dict[str, torch.Tensor] | None = None
-        if checkpoint and checkpoint.exists():
-            self._restore(torch.load(checkpoint, map_location="cpu"))
+        if self.checkpoint and self.checkpoint.exists():
+            self._restore(torch.load(self.checkpoint, map_location="cpu"))
 
     def step(self, loss: torch.Tensor, share_of_rate: float) -> None:
         for group, rate in zip(self.optimiser.param_groups, self.rates, strict=True):
@@ -160,27 +153,34 @@ class _State:
         self.optimiser.step()
 
     def finish_epoch(self, loss: float, validate: Callable[[], float] | None) -> None:
-        self.epochs, self.loss = self.epochs + 1, loss
+        rate = float(self.optimiser.param_groups[0]["lr"])
+        self.history.append({"epoch": len(self.history) + 1, "loss": loss, "validation": None, "learning_rate": rate})
         self._check_finite([torch.tensor(loss), *self.model.parameters()])
         if validate:
-            self._check_finite([torch.tensor(score := float(validate()))])
+            score = self.history[-1]["validation"] = float(validate())
+            self._check_finite([torch.tensor(score)])
             if score > self.best_score:
                 self.best_score, self.best_weights = score, deepcopy(self.model.state_dict())
         if self.checkpoint:
             with atomic_write(self.checkpoint) as file:
                 torch.save(self._snapshot(), file)
+            with atomic_write(
+                self.checkpoint.with_name(f"history-{self.checkpoint.stem.partition('-')[2]}.json")
+            ) as file:
+                file.write(json.dumps({"epochs": self.epochs, "rows": self.history}).encode())
 
     def _check_finite(self, tensors: Iterable[torch.Tensor]) -> None:
         if not all(tensor.isfinite().all() for tensor in tensors):
             if self.checkpoint:
                 self.checkpoint.unlink(missing_ok=True)
             cause = "its loss, weights or validation score are not finite"
-            raise DivergenceError(f"the training diverged in epoch {self.epochs}: {cause}; lower the learning rate")
+            raise DivergenceError(
+                f"the training diverged in epoch {len(self.history)}: {cause}; lower the learning rate"
+            )
 
     def _snapshot(self) -> dict[str, Any]:
         return {
-            "epochs": self.epochs,
-            "loss": self.loss,
+            "history": self.history,
             "score": self.best_score,
             "best": self.best_weights,
             "model": self.model.state_dict(),
@@ -190,8 +190,7 @@ class _State:
         }
 
     def _restore(self, saved: dict[str, Any]) -> None:
-        self.epochs, self.loss = saved["epochs"], saved["loss"]
-        self.best_score, self.best_weights = saved["score"], saved["best"]
+        self.history, self.best_score, self.best_weights = saved["history"], saved["score"], saved["best"]
         self.model.load_state_dict(saved["model"])
         self.optimiser.load_state_dict(saved["optimiser"])
         torch.set_rng_state(saved["random"])

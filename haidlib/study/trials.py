@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextvars import ContextVar
 from functools import partial
@@ -26,15 +26,16 @@ from filelock import FileLock
 
 from ..cluster import SCHEDULER, connected, trial_resources, worker_devices, worker_threads
 from ..files import atomic_write
-from ..home import home
+from ..home import home, trial_folder
 from ..parallel import cores, in_order
+from ..progress import NOTEBOOK, histories, waiting_for, watching_trials
 from .fingerprint import Dependency, DifferentCodeError, check_same_code, identify
 from .hardware import device_name
 
 # By default glibc hands each batch's memory back to the system, which costs a third of the training time.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 _one_trial_at_a_time = threading.RLock()  # torch has one random state for a whole process
-_checkpoints: ContextVar[Iterable[Path] | None] = ContextVar("checkpoints", default=None)
+_running: ContextVar[tuple[Path, Iterator[int]] | None] = ContextVar("running", default=None)
 
 
 class _Job(NamedTuple):
@@ -45,6 +46,7 @@ class _Job(NamedTuple):
     folder: Path
     dependencies: list[Dependency]
     commit: str
+    notebook: str
 
 
 def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
@@ -97,13 +99,19 @@ def run_trials(
         >>> rows["area"].tolist()
         [40, 90]
     """
-    commit, jobs = _commit(), []
+    commit, notebook, jobs = _commit(), os.environ.get(NOTEBOOK, ""), []
     for trial in trials:
         arguments = dict(trial) | shared
         identity = identify([function, sorted(arguments.items())])
-        jobs.append(_Job(function, arguments, _folder(identity.digest), identity.dependencies, commit))
+        jobs.append(_Job(function, arguments, trial_folder(identity.digest), identity.dependencies, commit, notebook))
     due = list({job.folder: job for job in jobs if not (job.folder / "row.json").exists()}.values())
     (home() / "trials").mkdir(parents=True, exist_ok=True)
+    with watching_trials([job.folder for job in due], len({job.folder for job in jobs}) - len(due)):
+        _run_all(due, workers, executor)
+    return pd.DataFrame([json.loads((job.folder / "row.json").read_bytes()) for job in jobs])
+
+
+def _run_all(due: list[_Job], workers: int | None, executor: Executor | None) -> None:
     _pickle_torch_modules_by_name()
     if executor:
         list(in_order(executor, _run_on_worker, due, len(due)))
@@ -113,7 +121,6 @@ def run_trials(
             list(in_order(cluster, _run_on_worker, due, len(due)))
     else:
         _run_locally(due, workers or (1 if torch.cuda.is_available() else cores()))
-    return pd.DataFrame([json.loads((job.folder / "row.json").read_bytes()) for job in jobs])
 
 
 def predictions(trial: str) -> dict[str, np.ndarray]:
@@ -131,8 +138,33 @@ def predictions(trial: str) -> dict[str, np.ndarray]:
         >>> predictions(rows["trial"][0])
         {'classes': array([0, 1, 2])}
     """
-    with np.load(_folder(trial) / "predictions.npz") as arrays:
+    with np.load(trial_folder(trial) / "predictions.npz") as arrays:
         return dict(arrays)
+
+
+def history(trial: str) -> pd.DataFrame:
+    """Load the loss and the validation score of each epoch that a trial has trained so far.
+
+    Args:
+        trial: The trial's identifier, from the `trial` column of :func:`run_trials`.
+
+    Returns:
+        A row for each epoch, with the columns `training` (which call of `train` it was, from 0), `epoch` (from 1),
+        `loss`, `validation` and `learning_rate`. It is empty if the trial trained nothing.
+
+    Example:
+        >>> import torch
+        >>> from haidlib.study.training import train
+        >>> from haidlib.study.trials import grid, history, run_trials
+        >>> def experiment(epochs):
+        ...     data = torch.rand(8, 3), torch.arange(8) % 2
+        ...     return {"loss": train(torch.nn.Linear(3, 2), data, None, torch.optim.Adam, epochs=epochs)}
+        >>> history(run_trials(experiment, grid(epochs=[3]))["trial"][0])["epoch"].tolist()
+        [1, 2, 3]
+    """
+    trainings = enumerate(histories(trial_folder(trial)))
+    rows = [{"training": number} | row for number, training in trainings for row in training["rows"]]
+    return pd.DataFrame(rows, columns=["training", "epoch", "loss", "validation", "learning_rate"])
 
 
 def by_seed(rows: pd.DataFrame, by: str | list[str]) -> dict[Any, list[str]]:
@@ -159,8 +191,8 @@ def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
         >>> weights(trial)
         {'bias': tensor([0., 0.])}
     """
-    if checkpoint := next_checkpoint():
-        with atomic_write(checkpoint.with_name("weights.pt")) as file:
+    if folder := running_trial():
+        with atomic_write(folder / "weights.pt") as file:
             torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
 
 
@@ -182,17 +214,19 @@ def weights(trial: str) -> dict[str, torch.Tensor]:
         >>> torch.nn.Linear(4, 2).load_state_dict(weights(rows["trial"][0]))
         <All keys matched successfully>
     """
-    return torch.load(_folder(trial) / "weights.pt")
+    return torch.load(trial_folder(trial) / "weights.pt")
+
+
+def running_trial() -> Path | None:
+    """Return the folder of the running trial, or None outside a trial."""
+    running = _running.get()
+    return running[0] if running else None
 
 
 def next_checkpoint() -> Path | None:
     """Return the checkpoint file for the running trial's next training, or None outside a trial."""
-    paths = _checkpoints.get()
-    return None if paths is None else next(iter(paths))
-
-
-def _folder(trial: str) -> Path:
-    return home() / "trials" / trial
+    running = _running.get()
+    return running[0] / f"checkpoint-{next(running[1])}.pt" if running else None
 
 
 def _pickle_torch_modules_by_name() -> None:
@@ -234,7 +268,7 @@ def _run_on_worker(job: _Job, threads: int | None = None) -> None:
 
 
 def _run_once(job: _Job, threads: int | None) -> None:
-    with _one_trial_at_a_time, FileLock(job.folder / ".lock"):  # another notebook may share the trial
+    with _one_trial_at_a_time, waiting_for(FileLock(job.folder / ".lock"), "a trial"):  # notebooks may share it
         if not (job.folder / "row.json").exists():
             if threads:
                 torch.set_num_threads(threads)
@@ -243,13 +277,16 @@ def _run_once(job: _Job, threads: int | None) -> None:
 
 def _run_and_save(job: _Job) -> None:
     folder = job.folder
+    with atomic_write(folder / "about.json") as file:
+        about = {"experiment": job.function, "model": job.arguments.get("model"), "notebook": job.notebook}
+        file.write(json.dumps(about, default=_json_value).encode())
     torch.manual_seed(job.arguments.get("seed", 0))
-    token = _checkpoints.set(folder / f"checkpoint-{number}.pt" for number in itertools.count())
+    token = _running.set((folder, itertools.count()))
     start = time.perf_counter()
     try:
         result = job.function(**job.arguments)
     finally:
-        _checkpoints.reset(token)
+        _running.reset(token)
     seconds = round(time.perf_counter() - start, 1)
     arrays = {name: value for name, value in result.items() if isinstance(value, np.ndarray)}
     row = job.arguments | {name: value for name, value in result.items() if name not in arrays}
