@@ -9,6 +9,8 @@ from pathlib import Path
 import platformdirs
 from filelock import BaseFileLock, FileLock, Timeout
 
+_TOKEN = secrets.token_hex(8)  # machines that share a home may have the same process numbers
+
 
 def home() -> Path:
     """$HAID_HOME, or else a folder in the user's cache."""
@@ -42,7 +44,7 @@ def _mark(root: Path, path: Path, process: int) -> None:
 @cache
 def _own_lock(root: Path, process: int) -> BaseFileLock:
     """Take a lock that is released only when the process ends."""
-    own = FileLock(root / "locks" / f"using-{secrets.token_hex(8)}.lock", thread_local=False)
+    own = FileLock(root / "locks" / f"using-{_TOKEN}-{process}.lock", thread_local=False)
     own.acquire()
     return own
 
@@ -57,9 +59,11 @@ def is_locked(lock_file: Path) -> bool:
 
 
 def paths_in_use() -> set[Path]:
-    """Return the paths that living processes have marked, and forget those of the others."""
+    """Return the paths that other living processes have marked, and forget those of ended ones."""
     paths: set[Path] = set()
     for marks in (home() / "locks").glob("using-*.paths"):
+        if marks.stem == f"using-{_TOKEN}-{os.getpid()}":
+            continue
         if is_locked(marks.with_suffix(".lock")):
             paths.update(home() / os.fsdecode(name) for name in marks.read_bytes().split(b"\0") if name)
         else:

@@ -45,7 +45,10 @@ class RandomAbstraction(v2.Transform):
         if not (isinstance(p, Real) and 0 <= p <= 1):
             raise ValueError(f"p is a probability from 0 to 1, not {p!r}")
         Settings.parse(mode, effort)
-        self.levels, self.p, self.mode, self.effort = parse_levels(levels), p, mode, effort
+        self.levels = parse_levels(levels)
+        self.p = float(p)
+        self.mode = mode
+        self.effort = effort
 
     def make_params(self, flat_inputs: list[Any]) -> dict[str, Any]:
         """Take one number from torch's generator.

@@ -119,9 +119,9 @@ def _labelled(root: Path, items: list[tuple[str, str, Any]], parts: Mapping[str,
         label = label.item() if getattr(label, "ndim", None) == 0 else label
         if not (label is None or isinstance(label, Integral | str)):
             raise ValueError(f"a label is a number or a name, not {type(label).__name__}")
-        if isinstance(label, Integral) and (label := int(label)) >= 0:
-            highest = max(highest, label if not names[split] else -1)
-            label = names[split][label] if names[split] else str(label)
+        if isinstance(label, Integral) and (number := int(label)) >= 0:
+            highest = max(highest, -1 if names[split] else number)
+            label = names[split][number] if names[split] else str(number)
         samples.append(Sample(path, split, label if isinstance(label, str) else ""))  # -1 is Hugging Face's "unknown"
     for own in (own for own in names.values() if len(set(own)) < len(own)):
         raise ValueError(f"two classes have the name {max(own, key=own.count)!r}; rename one")

@@ -129,7 +129,7 @@ def _check_size(width: int, height: int) -> None:
 
 
 @contextmanager
-def _own_limits() -> Iterator[None]:
+def own_limits() -> Iterator[None]:
     """Lift Pillow's limits on pixels and on a PNG's metadata, which real photographs exceed, while any thread reads."""
     with _guard:
         _saved_limits.append((Image.MAX_IMAGE_PIXELS, PngImagePlugin.MAX_TEXT_CHUNK))
@@ -143,7 +143,7 @@ def _own_limits() -> Iterator[None]:
 
 def _identify(file: IO[bytes]) -> Image.Image:
     """Read a file's header, or say why its format is not supported."""
-    with _own_limits(), suppress(UnidentifiedImageError):
+    with own_limits(), suppress(UnidentifiedImageError):
         return Image.open(file, formats=FORMATS)
     cause = f"it is not an image in a known format ({', '.join(FORMATS)}), or is a damaged or rare form of one"
     with suppress(*_METADATA_ERRORS):
@@ -163,7 +163,7 @@ def _decode(image: ImageFile.ImageFile) -> None:
         raise ImageError("a 16-bit TIFF in separate planes is not supported; save it interleaved, or as PNG")
     name, image.filename = image.filename, ""  # given a name, Pillow maps the file and misreads a rotated TIFF
     try:
-        with _own_limits():
+        with own_limits():
             image.load()
     finally:
         image.filename = name

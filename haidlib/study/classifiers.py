@@ -68,11 +68,11 @@ def load_classifier(model: Any) -> Classifier:
         return model
     if not isinstance(model, nn.Module):
         raise ValueError(f"a model is a name, a torch module or a Classifier, not {type(model).__name__}")
-    if hasattr(model, "pretrained_cfg"):
+    if published := getattr(model, "pretrained_cfg", None):
         import timm
 
         transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
-        return Classifier(model, transform, getattr(model, "classes", model.pretrained_cfg.get("label_names")))
+        return Classifier(model, transform, getattr(model, "classes", published.get("label_names")))
     if hasattr(model, "name_or_path") and hasattr(model, "config"):
         return _from_transformers(model)
     crop = v2.Compose([v2.Resize(256), v2.CenterCrop(224)])

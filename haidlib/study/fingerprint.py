@@ -205,7 +205,8 @@ def _data_members(value: Any) -> list:
         case HAID():
             store, levels = value.store, value.levels
             contents = [store.source_digest if level == "raster" else store.digest(int(level)) for level in levels]
-            settings = [value.split, value.size, value.subset, value.length, value.transform, value.target_transform]
+            chosen = value.subset and store.table["source_digest"].take(value.rows).to_numpy()
+            settings = [value.split, value.size, chosen, value.length, value.transform, value.target_transform]
             return [type(value), contents, settings, [np.asarray(value.image(0, level)) for level in levels]]
         case torch.Tensor():
             return [str(value.dtype), list(value.shape), value.detach().cpu().flatten().view(torch.uint8).numpy()]

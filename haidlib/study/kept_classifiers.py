@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 import cloudpickle
@@ -19,7 +20,7 @@ def keep_head(folder: Path, head: dict, model: Model, classes: Sequence[str], si
     """Save what a trial's backbone lacks to be a classifier. Only a user's own functions are pickled."""
     kept = {
         "model": model if isinstance(model, str) else cloudpickle.dumps(model),
-        "standardise": tuple(standardise) if isinstance(standardise, Standardise) else cloudpickle.dumps(standardise),
+        "standardise": astuple(standardise) if isinstance(standardise, Standardise) else cloudpickle.dumps(standardise),
         "head": {name: tensor.cpu() for name, tensor in head.items()},
         "classes": list(map(str, classes)),
         "size": size,

@@ -77,9 +77,7 @@ def match_classes(
     if not matched:
         raise ValueError(f"no class folder matches a label of {model}: {some_of(problems)}; give a class map")
     if problems:
-        warn(
-            f"left out the classes that match no label of {model}, and need a class map: {'; '.join(problems)}"
-        )
+        warn(f"left out the classes that match no label of {model}, and need a class map: {'; '.join(problems)}")
     return matched
 
 
@@ -101,7 +99,7 @@ def _read_map(class_map: ClassMap) -> dict[str, list[Any]]:
         pairs = list(dict(json.loads(path.read_bytes())).items())
     else:
         pairs = [(cells["class"], cells["label"]) for _, cells in read_records(path, ["class", "label"])]
-    labels = defaultdict(list)
+    labels: dict[str, list[Any]] = defaultdict(list)
     for folder, names in pairs:
         labels[_key(str(folder))] += names if isinstance(names, list | tuple | set | range) else [names]
     return labels

@@ -6,6 +6,7 @@ import sys
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -71,7 +72,8 @@ def builder(model: Model, size: int | None = None) -> Callable[..., nn.Module]:
     name = model.removeprefix("timm/")
     check_name("model", name.partition(".")[0], [*MODELS, *timm.list_models()])
     has_one_size = size and getattr(timm.models.get_pretrained_cfg(name), "fixed_input_size", False)
-    return partial(timm.create_model, name, pretrained=False, **({"img_size": size} if has_one_size else {}))
+    options: dict[str, Any] = {"img_size": size} if has_one_size else {}
+    return partial(timm.create_model, name, pretrained=False, **options)
 
 
 def imported(name: str) -> Callable:

@@ -1,14 +1,15 @@
 """What happens to an image before a network sees it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import torch
 from torchvision.transforms import v2
 
 
-class Standardise(NamedTuple):
+@dataclass(frozen=True)
+class Standardise:
     """A transform that standardises a batch with values from 0 to 255. Both fields are from 0 to 1."""
 
     mean: Sequence[float]

@@ -116,7 +116,7 @@ def train(
     data, reads_pairs = as_data(data), loss is cross_entropy or isinstance(loss, nn.Module)
     loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    forward = torch.compile(model, dynamic=False) if compiled else model
+    forward: Any = torch.compile(model, dynamic=False) if compiled else model
     state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
     for epoch in range(len(state.history), epochs):
         model.train()
