@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable
+from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -91,8 +92,8 @@ class RandomAbstraction(v2.Transform):
 
     def _draw_pillow(self, image: Image.Image, level: int, seed: int) -> Image.Image:
         if image.mode in ("F", "I;16"):  # which Pillow would clip when converting
-            self._draw_in_place((pixels := np.array(image))[None], level, seed)
-            return Image.fromarray(pixels)
+            self._draw_planes(pixels := np.array(image)[None], pixels, level, seed)
+            return Image.fromarray(pixels[0])
         plain = image.convert("RGB") if image.mode != "RGB" or image.info or image.format else image
         plain.info = {}  # turning it upright would change its size, and move it under its boxes
         drawn = Image.fromarray(self._draw(plain, level, seed))
@@ -105,16 +106,20 @@ class RandomAbstraction(v2.Transform):
     def _draw_tensor(self, images: torch.Tensor, is_video: bool, rng: random.Random) -> torch.Tensor:
         if images.dim() < 3 or not 1 <= images.shape[-3] <= 4:
             raise ValueError(f"an image is (..., 1 to 4 channels, height, width), not {tuple(images.shape)}")
-        pixels = (images.float() if images.dtype == torch.bfloat16 else images).numpy(force=True).copy()
-        for frames in pixels.reshape(-1, images.shape[-4] if is_video else 1, *images.shape[-3:]):
-            if choice := self._choose(rng):
-                for frame in frames:
-                    self._draw_in_place(frame[: 3 if len(frame) >= 3 else 1], *choice)
+        source = (images.float() if images.dtype == torch.bfloat16 else images).numpy(force=True)
+        pixels, colours = np.empty_like(source), 3 if images.shape[-3] >= 3 else 1
+        for index in product(*map(range, images.shape[: -4 if is_video else -3])):
+            choice = self._choose(rng)
+            for frame in [(*index, time) for time in range(images.shape[-4])] if is_video else [index]:
+                kept = colours if choice else 0
+                pixels[frame][kept:] = source[frame][kept:]
+                if choice:
+                    self._draw_planes(source[frame][:colours], pixels[frame][:colours], *choice)
         return torch.from_numpy(pixels).to(images.device, images.dtype)
 
-    def _draw_in_place(self, planes: np.ndarray, level: int, seed: int) -> None:
-        """Replace one grey plane, or three of colour, with their drawing."""
-        drawn = self._draw(planes.transpose(1, 2, 0), level, seed).transpose(2, 0, 1)[: len(planes)]
+    def _draw_planes(self, source: np.ndarray, planes: np.ndarray, level: int, seed: int) -> None:
+        """Draw one grey plane, or three of colour, into `planes`."""
+        drawn = self._draw(source.transpose(1, 2, 0), level, seed).transpose(2, 0, 1)[: len(planes)]
         if planes.dtype == np.uint8:
             planes[:] = drawn
         elif planes.dtype.kind == "f":
