@@ -1,6 +1,7 @@
 """Tables and text that look alike in every chapter. Each table names the data behind it."""
 
 import base64
+import inspect
 from collections.abc import Callable, Mapping
 from html import escape
 
@@ -18,6 +19,11 @@ def level_name(level: Level) -> str:
     return level if isinstance(level, str) else f"{level:,.0f} shape{'' if level == 1 else 's'}"
 
 
+def span(values: pd.Series, form: str) -> str:
+    """Say the range of some numbers in a format such as ".1f", or one number if both ends read the same."""
+    return " to ".join(dict.fromkeys(format(end, form) for end in (values.min(), values.max())))
+
+
 def show_text(text: str) -> None:
     """Show a paragraph with numbers or names from a run in it. It stays plain text."""
     display(HTML(f"<p>{escape(text)}</p>"))
@@ -26,6 +32,12 @@ def show_text(text: str) -> None:
 def show_markdown(text: str) -> None:
     """Show Markdown of our own. Names that come from a user belong in `show_text`."""
     display(Markdown(text))
+
+
+def show_source(*functions: Callable) -> None:
+    """Show the source of functions that belong to a chapter's method, but that other chapters import too."""
+    source = "\n\n".join(map(inspect.getsource, functions))
+    show_markdown(f"```python\n{source}```")
 
 
 def show_download(page: str, name: str, words: str) -> None:

@@ -1,10 +1,9 @@
 """Reading the files that participants send back."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from html import escape
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +27,7 @@ class Answers(NamedTuple):
 
 
 def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
-    """All files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
+    """Read all files in a survey's folder of answers. An answer that arrives twice counts once, if both agree."""
     key = {row["picture"]: row for _, row in read_records(folder / KEY, ["picture", "form", "image"])}
     found: dict[tuple[str, str], tuple[str, dict[str, str]]] = {}
     questions, repeats = _questions(folder / PAGE), 0
@@ -60,7 +59,7 @@ def read_answers(folder: Path, allowed: Collection[str]) -> Answers:
     unfinished = int((table["participant"].value_counts() < size).sum())
     notes = [f"{repeats:,} answers came twice, and count once."] * bool(repeats)
     notes += [f"{unfinished} of the participants left pictures out."] * bool(unfinished)
-    notes += [f'The column "{escape(name)}" is read as remarks, and not as a group.' for name in sorted(remarks)]
+    notes += [f'The column "{name}" is read as remarks, and not as a group.' for name in sorted(remarks)]
     return Answers(table, groups, notes)
 
 
@@ -104,7 +103,7 @@ def _records(folder: Path) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 def _checked(place: str, row: dict[str, str], key: Collection[str], allowed: Collection[str]) -> str:
-    """A row's answer, as `allowed` spells it."""
+    """Return a row's answer, as `allowed` spells it."""
     if is_missing(row["participant"]):
         raise ValueError(f"{place} names no participant")
     if row["picture"] not in key:

@@ -33,7 +33,7 @@ class DivergenceError(ValueError):
 
 
 def normalise(mean: Sequence[float], deviation: Sequence[float]) -> Transform:
-    """Return a transform from a batch of uint8 images to standardised floats. Both arguments are from 0 to 1."""
+    """Return a transform that standardises a batch with values from 0 to 255. Both arguments are from 0 to 1."""
     return Standardise(tuple(map(float, mean)), tuple(map(float, deviation)))
 
 
