@@ -8,7 +8,7 @@ from itertools import chain
 from PIL import Image, ImageOps
 
 from haidlib.datasets import HAID, Store
-from haidlib.datasets.splits import lot
+from haidlib.datasets.splits import hash_key
 from haidlib.study.intervals import Level
 from haidlib.study.stores import sample_of
 
@@ -63,7 +63,7 @@ def make_forms(
     samples, rows = store.samples(store.rows(None)), store.rows(None)
     forms: list[list[Picture]] = [[] for _ in (levels if rotate else [0])]
     for difficulty, indices in chosen.items():
-        for position, index in enumerate(sorted(indices, key=lambda index: lot("survey", 0, samples[index].path))):
+        for position, index in enumerate(sorted(indices, key=lambda index: hash_key("survey", 0, samples[index].path))):
             size = min(_LARGEST, max(store.drawing(int(rows[index]), 0).size))  # drawings get no more pixels
             for shift, form in enumerate(forms):
                 level = levels[(position + shift) % len(levels)]
