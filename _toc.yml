@@ -37,6 +37,7 @@ parts:
     chapters:
       - file: docs/study
       - file: docs/own
+      - file: docs/model
       - file: docs/survey
       - file: docs/companions
       - file: docs/extend

@@ -9,6 +9,7 @@ from haidlib.study.results import Run
 from haidlib.units import duration
 
 _SPLITS = {"train": "training", "val": "validation", "test": "test"}
+_DRAWN_BY = {"": "", "imported": "another tool, and imported"}
 
 
 def describe(run: Run) -> dict[str, str]:
@@ -35,14 +36,14 @@ def _data(provenance: Provenance) -> dict[str, str]:
     return {
         "Images": f"{counts}, from {provenance.copy}" if total else provenance.copy,
         "Image size": f"a median shorter side of {provenance.side} pixels" if provenance.side else "",
-        "Drawn by": f"haidlib, with the {provenance.effort} effort" if provenance.effort else "",
+        "Drawn by": _DRAWN_BY.get(provenance.effort, f"haidlib, with the {provenance.effort} effort"),
     }
 
 
 def _training(provenance: Provenance) -> dict[str, str]:
     settings = provenance.settings
     phrases = {
-        "epochs": "{} epochs",
+        "epochs": "1 epoch" if settings.get("epochs") == 1 else "{} epochs",
         "batch_size": "batches of {}",
         "learning_rate": "a learning rate of {}",
         "schedule": "the {} schedule",

@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, display
 
+from haidlib.progress import note
 from haidlib.study.results import SHOW_RECORD, Run
 
 from . import plots, tables
 from .chapter import Chapter
 from .claims import in_words, judge
 from .descriptions import data_caption, describe
+from .history import show_history, with_history
 
 _RERUN = """\
 To rerun this chapter on real data, [get the data](../docs/data.md) and run `haid run --profile cpu {name}` in a clone.
@@ -28,6 +30,7 @@ class Page:
         plots.use_theme()
         self.chapter = chapter
         self.run: Run | None = None
+        self._made: Run | None = None
         self._answer = display(HTML("<p>The answer will appear here when the run has ended.</p>"), display_id=True)
 
     def publish(self, run: Run) -> Run:
@@ -35,8 +38,10 @@ class Page:
 
         That is the same run, unless `haid run` executes the unchanged demo profile and a run on real data is on record.
         """
-        run = self.chapter.judged(run)
+        self._made = run = self.chapter.judged(with_history(run))
         run.save()
+        if run.is_real:
+            note(self.chapter.answer(run))
         return self.show(run)
 
     def show(self, run: Run | None) -> Any:
@@ -57,6 +62,14 @@ class Page:
             source += " the results are the recorded run's, and its settings are tabulated at the end."
         answer = escape(self.chapter.answer(run))
         return f'<p class="answer"><b>Answer.</b> {answer}</p><p class="data-source">{escape(source)}</p>'
+
+    def show_training(self, by: str = "level") -> None:
+        """Plot each trial's loss and validation score by epoch, coloured by a column of the rows."""
+        if self.run and "history" in self.run.extra:
+            show_history(self.run, by)
+        elif self._made and "history" in self._made.extra:
+            tables.show_text("The recorded run did not keep its epochs, so these are those of the demo.")
+            show_history(self._made, by)
 
     def show_verdicts(self) -> None:
         """Show each claim with its rule, and the estimates and verdict of each condition."""
@@ -95,8 +108,8 @@ def verdicts_html(rows: pd.DataFrame, with_notes: bool = False) -> str:
     """Write one claim's rows of the table `verdicts` as HTML, with a paragraph for each condition."""
     paragraphs = []
     for condition, found in rows.groupby("condition", sort=False):
-        outcome, note = found["outcome"].iloc[0], found["note"].iloc[0]
-        sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure] + [note] * with_notes
+        outcome, remark = found["outcome"].iloc[0], found["note"].iloc[0]
+        sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure] + [remark] * with_notes
         badge = f'<span class="verdict {outcome.replace(" ", "-")}">{outcome}</span>'
         name = f" <code>{escape(str(condition))}</code>" if condition else ""
         paragraphs.append(f"<p>{badge}{name} {escape(' '.join(sentences))}</p>")

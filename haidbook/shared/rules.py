@@ -13,7 +13,10 @@ from haidlib.study.intervals import tabulate
 from .claims import Estimate, Verdict, decide, estimate, not_run
 
 ACCURACY_MARGIN = 3.0  # points of accuracy: a smaller difference counts as none
-RISES = "It holds if the top level is clearly above the lowest, and no step from one level to the next is clearly down."
+RISES = (
+    "It holds if the top level is clearly above the lowest. It fails if it is clearly below, or if a step from one"
+    " level to the next is clearly down."
+)
 
 
 def drawn_levels(summary: pd.DataFrame) -> pd.DataFrame:

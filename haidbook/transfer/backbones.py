@@ -23,8 +23,8 @@ def backbone_layers(model: Model, backbone: str | None, stride: int = 32) -> tup
     """
     layers = _without_head(classifier(model, 1, _PROBE).eval())
     if backbone:
-        pretrained = weights(backbone)  # it also has any hidden layers of the head
-        layers.load_state_dict({name: pretrained[name] for name in layers.state_dict()})
+        needed = layers.state_dict()  # the trial also has any hidden layers of the head
+        layers.load_state_dict({name: value for name, value in weights(backbone).items() if name in needed})
     features, dilation = torch.zeros(1, 3, 64, 64), 1
     with torch.no_grad():
         for stage in getattr(layers, "features", layers):  # MobileNet's blocks, or ResNet's stages

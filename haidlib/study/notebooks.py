@@ -126,15 +126,16 @@ def execute(job: Job, record: str | None = None, scheduler: str | None = None, a
         nbformat.write(as_page(done), executed)
         page = _copy(executed, root() / "book" / f"{job.name}.ipynb")
         for about in tables.glob("*.json"):
-            _keep(read_run(tables, about.stem), home() / "results" / name, record, is_shown=not job.shows_record)
+            run = read_run(tables, about.stem)
+            if run.is_real or not job.shows_record:
+                say(_main_numbers(run.summary))
+            _keep(run, home() / "results" / name, record)
         return page
 
 
-def _keep(run: Run, folder: Path, profile: str | None, is_shown: bool) -> None:
-    """Save a run in a folder, say what it found, and record it under the profile if one is given."""
+def _keep(run: Run, folder: Path, profile: str | None) -> None:
+    """Save a run in a folder, say so, and record it under the profile if one is given."""
     run.save(folder)
-    if is_shown:
-        say(_main_numbers(run.summary))
     say(f"the tables of {run.notebook} are in {folder}")
     if profile and not run.is_real:
         raise NotebookError(f"{run.notebook} was not recorded: it ran on demo data, which supports no claim")
