@@ -17,8 +17,11 @@ COMMANDS = {
     "info": "info store",
     "export": "export store svgs --quiet",
     "export as PNG": "export store pngs --format png --size 224 --quiet",
+    "export a tree": "export store tree --layout levels --size 224 --quiet",
     "import": "import svgs imported --quiet",
     "data --from": "data imagewoof --from photos",
+    "info of the home": "info",
+    "clean --dry-run": "clean --dry-run",
     "run --dry-run": "run --profile cpu --dry-run caltech -p data photos",
 }
 

@@ -59,7 +59,11 @@ def evaluation_cost(files: list[Path], folder: Path, scale: int) -> dict:
     classifier.network.register_forward_pre_hook(lambda *_: marks.append(-time.thread_time()))
     classifier.network.register_forward_hook(lambda *_: marks.append(time.thread_time()))
     total = cpu_seconds(lambda: evaluate(classifier, folder, [10, 100, 1000]))
-    row = {"images": len(files), "longer_side": scale * max(image.size), "ms_an_image": round(1000 * total / len(files))}
+    row = {
+        "images": len(files),
+        "longer_side": scale * max(image.size),
+        "ms_an_image": round(1000 * total / len(files)),
+    }
     return row | {"percent_in_network": round(100 * sum(marks) / total, 1)}
 
 

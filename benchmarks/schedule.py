@@ -7,9 +7,10 @@ import torch
 from common import report
 
 from haidlib.study.augment import Augmentation
-from haidlib.study.classification import centred, images_at, standardisation
+from haidlib.study.classification import STANDARDISE, images_at
 from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import classifier
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import drawn
 from haidlib.study.training import predict, to_device, train
 from haidlib.study.trials import grid, run_trials
@@ -19,13 +20,13 @@ CLASSES, SIZE = 20, 64
 
 def validation_accuracy(store, model: str, epochs: int, batch_size: int, learning_rate: float) -> dict:
     """After the last epoch."""
-    network, standardise = classifier(model, CLASSES), standardisation()
+    network, standardise = classifier(model, CLASSES), STANDARDISE
     adamw = partial(torch.optim.AdamW, lr=learning_rate, fused=True)
     data = ImageCache(images_at(store, "raster", "train"))
     train(
         network, data, Augmentation(SIZE, standardise), adamw, epochs=epochs, batch_size=batch_size, schedule="triangle"
     )
-    held = to_device(images_at(store, "raster", "val", centred(SIZE)))
+    held = to_device(images_at(store, "raster", "val", centre_crop(SIZE)))
     return {"validation": round(100 * (predict(network, held, standardise) == held.labels.cpu().numpy()).mean(), 1)}
 
 

@@ -11,9 +11,10 @@ from torch import nn
 from torchvision.transforms import Compose, Normalize, ToTensor
 
 from haidlib.datasets import HAID, build
+from haidlib.study.batches import to_device
 from haidlib.study.hardware import device, device_name
 from haidlib.study.models import three_convolutions
-from haidlib.study.training import normalise, to_device, train
+from haidlib.study.training import normalise, train
 
 MEAN, DEVIATION, EPOCHS, IMAGES = (0.4914, 0.4822, 0.4465), (0.2023, 0.1994, 0.2010), 10, 512
 

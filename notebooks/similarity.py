@@ -214,7 +214,7 @@ if len(people) > 1 and {1, 2, 5, 10} <= set(dimensions):
 from dataclasses import replace
 
 from haidbook.shared.rules import differences
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 

@@ -223,7 +223,7 @@ summary = pd.concat(
 from itertools import pairwise
 
 from haidbook.shared.rules import differences
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.results import Run
 

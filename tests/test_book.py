@@ -49,13 +49,33 @@ def test_a_page_is_whole_and_quiet(browser, name, screen):
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name.startswith("book/")])
-def test_a_chapter_can_be_downloaded_and_its_long_code_is_folded(name):
+def test_a_chapter_can_be_downloaded(name):
     assert f"_sources/{name}.ipynb" in (HTML / f"{name}.html").read_text()
     text = (HTML / f"_sources/{name}.ipynb").read_text()
     assert "/tmp/" not in re.sub(r"[A-Za-z0-9+/]{200,}", "", text) and str(ROOT) not in text  # outside the pictures
-    for cell in json.loads(text)["cells"]:
-        if cell["cell_type"] == "code" and len(cell["source"]) > 10:
-            assert {"parameters", "hide-input", "remove-input"} & set(cell["metadata"]["tags"])
+    cells = json.loads(text)["cells"]
+    assert "pip install" in "".join(cells[0]["source"]) and "injected-parameters" not in text
+
+
+def test_the_front_page_shows_only_what_its_chapters_show(browser):
+    page, _ = open_page(browser, "desktop")
+    page.goto((HTML / "book/index.html").as_uri())
+    reading = (
+        "rows => rows.map(row => [row.querySelector('a').href, [...row.querySelectorAll('p')].map(p => p.textContent)])"
+    )
+    claims = page.eval_on_selector_all("table.findings tr:has(a)", reading)
+    assert len(claims) > 40
+    for address, verdicts in claims:
+        page.goto(address)
+        shown = page.locator(f'[id="{urlsplit(address).fragment}"]').text_content()
+        assert verdicts and all(verdict.strip() in shown for verdict in verdicts), address
+
+
+def test_a_chapter_links_to_the_source_of_its_machinery(browser):
+    page, _ = open_page(browser, "desktop")
+    page.goto((HTML / "book/detection.html").as_uri())
+    page.get_by_role("link", name="backbone_layers").first.click()
+    assert "def backbone_layers" in page.inner_text("article")
 
 
 @pytest.mark.parametrize("screen", SCREENS)

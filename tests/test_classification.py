@@ -90,7 +90,9 @@ def test_a_curve_learns_and_is_tested_at_every_level(tmp_path, monkeypatch, spli
     trials += grid(seed=[0], model=[mean_colour], share=[0.5], level=[1, "raster"])
     rows = classify(store, trials, Recipe(size=16, epochs=6, batch_size=8, learning_rate=0.2))
     assert (rows[["accuracy", "on_1", "on_2", "on_blurred", "on_raster"]] == 100).all(axis=None)
-    assert rows["validation"].notna().all() == (split == "8:1:1") and not weights(rows["trial"][0])  # it has only a head
+    assert rows["validation"].notna().all() == (split == "8:1:1") and not weights(
+        rows["trial"][0]
+    )  # it has only a head
     summary = summarise_curves(rows)
     assert summary[["share", "seeds"]].to_numpy().tolist() == [[1, 2]] * 3 + [[0.5, 1]] * 2
     assert summary["gain"].dropna().tolist() == [0, 0]

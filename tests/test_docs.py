@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from browser import chromium, open_page
@@ -18,8 +19,10 @@ from svg_cases import CASES, square, svg
 from haidbook.strokes.doodles import DEMO_FONTS
 from haidlib import Drawing, fit, read_image
 from haidlib.cli import main, run
+from haidlib.datasets.sources import image_folder
 from haidlib.primitive.efforts import EFFORTS
 from haidlib.study.notebooks import plan
+from haidlib.study.results import read_run
 
 ROOT = Path(__file__).parents[1]
 
@@ -32,7 +35,8 @@ def commands(page, pattern):
 @pytest.mark.parametrize(
     "page",
     [
-        "README.md",
+        pytest.param("README.md", marks=pytest.mark.slow),
+        pytest.param("docs/model.md", marks=pytest.mark.slow),
         "docs/fit.md",
         "docs/store.md",
         "docs/data.md",
@@ -44,11 +48,11 @@ def test_examples(page, photo, make_images, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "cat.jpg", "face.png":
         Image.fromarray(photo).save(name)
-    make_images(["cat/a.jpg", "dog/b.jpg"], "photos")
+    make_images(["tabby/a.jpg", "beagle/b.jpg"], "photos")
     Path("icon.svg").write_text(CASES["rounded corners"][0])
     Path("cat.ndjson").write_text('{"word": "cat", "key_id": "1", "drawing": [[[0, 5, 9], [0, 7, 1]]]}')
     shutil.copy(DEMO_FONTS / "DejaVuSans.ttf", "font.ttf")
-    lines = commands(page, "fit|build(?! mini)|info|export|import")
+    lines = commands(page, "fit|build(?! mini)|info|export|import|evaluate")
     programs = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert lines or programs
     for command in lines:
@@ -139,6 +143,50 @@ def test_commands_that_need_real_data_name_what_exists(page, monkeypatch):
     for options in (parser.parse_args(command[1:]) for command in commands(page, "run")):
         jobs += plan(options.profile, options.notebooks, dict(options.parameter))
     assert jobs
+
+
+@pytest.mark.slow
+def test_the_small_chapter_reaches_the_front_page(clone, make_images):
+    shutil.copytree(ROOT / "haidbook", "haidbook")
+    contents = (ROOT / "_toc.yml").read_text()
+    Path("_toc.yml").write_text(contents.replace("book/shapes\n", "book/shapes\n      - file: book/contrast\n"))
+    for name, text in re.findall(r":caption: (\S+)\n(.*?)```", (ROOT / "docs/extend.md").read_text(), re.S):
+        with open(name, "a", encoding="utf-8") as file:
+            file.write(text)
+    make_images([f"{number}.png" for number in range(12)], "photos")
+    for command in commands("docs/extend.md", "run")[0], ["run", "contrast", "index"]:
+        subprocess.run([sys.executable, "-m", "haidlib", *command], check=True)
+    (verdict,) = pd.read_csv("results/cpu/contrast.verdicts.csv").itertuples()
+    images = [Image.open(path) for path in Path("photos").iterdir()]
+    drawn = [Image.fromarray(fit(image, 10, effort="primitive").render()) for image in images]
+    before, after = (np.mean([np.std(one.convert("L")) for one in group]) for group in (images, drawn))
+    assert verdict.estimate == pytest.approx(before - after, abs=1e-3) and verdict.outcome == "holds"
+    for page in "contrast", "index":
+        assert f"{verdict.estimate:.1f} grey levels" in Path(f"book/{page}.ipynb").read_text()
+
+
+TINY = "-p seeds 0 -p epochs 1"
+OWN_DATA = {
+    "miniimagenet caltech cifar10 modes shapes": f"-p data photos {TINY} -p levels 5,10",
+    "embeddings entropy": "-p data photos -p levels 5,10",
+    "budget": f"-p data photos {TINY}",
+    "fidelity": f"-p data photos -p photos photos {TINY} -p photo_epochs 1 -p levels 5,10 -p top_levels 5,10",
+    "filesize compression": "-p data photos/cat",
+    "segmentation detection attention": f"-p data voc -p train train -p test val {TINY} -p levels 10"
+    " -p pretraining '{data: photos, size: 32, epochs: 1, levels: [10]}'",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names", OWN_DATA)
+def test_each_chapter_takes_a_small_folder_under_the_cpu_profile(names, clone, make_images, haid_home):
+    """The photographs are fewer and smaller than the profile asks for, and have no splits."""
+    make_images([f"{label}/{number}.jpg" for label in ("cat", "dog") for number in range(8)], "photos")
+    shutil.copytree(image_folder("demo-voc"), "voc")
+    assert main(["run", "--profile", "cpu", "--jobs", "2", *names.split(), *shlex.split(OWN_DATA[names])]) == 0
+    for name in names.split():
+        run = read_run(haid_home / "results", name)
+        assert run.is_real and len(run.rows) and "the run that made this page" in Path(f"book/{name}.ipynb").read_text()
 
 
 @pytest.mark.slow

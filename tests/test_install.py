@@ -10,6 +10,7 @@ import pytest
 
 from haidlib import Drawing, fit
 from haidlib.datasets import Store
+from haidlib.study.results import read_run
 
 ROOT = Path(__file__).parents[1]
 pytestmark = pytest.mark.slow
@@ -42,3 +43,30 @@ def test_the_wheel_draws_and_builds_without_torch(tmp_path, make_images):
     assert Store(tmp_path / "store")[0] == fit(image, 100)
     refusal = subprocess.run([programs / "haid", "run"], capture_output=True, text=True, **elsewhere)
     assert refusal.returncode == 1 and "`study` extra" in refusal.stderr
+
+
+@pytest.fixture(scope="module")
+def unpacked_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder, ROOT)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["index", "runs", "best", "generator", "explorer", "caltech"])
+def test_a_downloaded_chapter_runs_without_a_clone(name, unpacked_wheel, tmp_path, haid_home):
+    """It reads the book that `make test-all` has built."""
+    page, changed = ROOT / f"_build/html/_sources/book/{name}.ipynb", ["-y", "levels: [5, 10]"] * (name == "caltech")
+    elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(unpacked_wheel)}}
+    assert str(unpacked_wheel) in run(sys.executable, "-c", "import haidbook; print(haidbook)", **elsewhere).stdout
+    run(sys.executable, "-m", "papermill", page, "done.ipynb", *changed, **elsewhere)
+    if name == "caltech":
+        rows = read_run(haid_home / "results", name).rows
+        assert rows[["model", "epochs", "level"]].to_numpy().tolist() == [["resnet10", 6, n] for n in (5, 10, "raster")]
+    if name == "index":
+        assert "verdict holds" in (tmp_path / "done.ipynb").read_text()
+
+
+def test_the_torch_extra_needs_nothing_else_from_the_study():
+    absent = ["IPython", "loky", "papermill", "seaborn", "sklearn", "skimage", "scipy", "distributed"]
+    blocking = f"import sys; sys.modules.update(dict.fromkeys({absent}))"
+    run(sys.executable, "-c", f"{blocking}; import haidlib.transforms, haidlib.study.evaluation")

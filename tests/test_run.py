@@ -10,6 +10,7 @@ import warnings
 from pathlib import Path
 
 import pandas as pd
+import papermill
 import psutil
 import pytest
 import torch
@@ -20,7 +21,7 @@ from haidlib.datasets import export, import_svgs
 from haidlib.study.hardware import device_name
 from haidlib.study.notebooks import plan
 from haidlib.study.parameters import defaults, typed
-from haidlib.study.results import recorded
+from haidlib.study.results import read_run, recorded
 from haidlib.study.stores import drawn
 
 ROOT = Path(__file__).parents[1]
@@ -171,6 +172,35 @@ def test_a_mistyped_name_gets_a_suggestion(project, line, hint, capsys):
     assert main(["run", *line.split()]) == 1
     assert f"did you mean {hint}" in capsys.readouterr().err
     assert not (project / "book").exists()
+
+
+def test_a_run_on_demo_data_is_not_recorded(project, capsys):
+    (project / "notebooks/toy.py").write_text(
+        NOTEBOOK.replace('{"rate": rate}', '{"data": "demo" if rate > 1 else "real"}')
+    )
+    assert main(["run", "--profile", "cpu", "--record"]) == 0
+    assert main(["run", "--profile", "cpu", "--record", "-p", "rate", "2", "-p", "levels", "7"]) == 1
+    assert "was not recorded" in capsys.readouterr().err and recorded("toy").rows["level"].tolist() == [10, "raster"]
+
+
+def test_a_named_run_keeps_its_tables_and_a_downloaded_one_its_settings(project, haid_home, capsys):
+    assert main(["run", "--profile", "cpu", "--name", "first try", "-p", "levels", "77"]) == 0
+    assert f"77\nthe tables of toy are in {haid_home}/results/first try" in capsys.readouterr().out
+    papermill.execute_notebook("book/toy.ipynb", "again.ipynb", {"levels": [5]}, kernel_name="python3")
+    named, latest = (read_run(haid_home / "results" / folder, "toy") for folder in ("first try", ""))
+    assert (named.rows["level"].tolist(), latest.rows["level"].tolist(), latest.about) == ([77], [5], {"rate": 0.001})
+
+
+def test_a_notebook_without_a_plan_has_no_estimate(project, capsys):
+    assert main(["run", "--profile", "cpu", "--dry-run"]) == 0
+    assert capsys.readouterr().out == "toy: it has no plan, so its cost is not estimated\n"
+
+
+@pytest.mark.slow
+def test_a_mistyped_model_is_refused_before_any_image_is_drawn(haid_home, monkeypatch, capsys):
+    monkeypatch.chdir(ROOT)
+    assert main(["run", "miniimagenet", "-p", "models", "resnet10,convnext_atoo"]) == 1
+    assert "did you mean 'convnext_atto'" in capsys.readouterr().err and not (haid_home / "stores").exists()
 
 
 def test_only_a_successful_run_reaches_the_book_and_only_record_the_results(project, haid_home, capsys):

@@ -142,4 +142,6 @@ def regress(rate, epochs=3, count=8, score=1.0):
 def test_a_training_without_a_result_fails_and_is_not_kept(haid_home, settings, cause):
     with pytest.raises(ValueError, match=cause):
         run_trials(regress, [settings])
-    assert not [path for path in (haid_home / "trials").rglob("*") if path.name == "row.json" or path.suffix in (".pt", ".npz")]
+    assert not [
+        path for path in (haid_home / "trials").rglob("*") if path.name == "row.json" or path.suffix in (".pt", ".npz")
+    ]

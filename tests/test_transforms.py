@@ -83,7 +83,7 @@ def test_the_seed_decides(image):
 def test_overshoot_is_ordinary_but_normalised_floats_are_explained():
     stripes = (torch.arange(16) // 4 % 2).float().expand(3, 16, 16)
     resized = torch.nn.functional.interpolate(stripes[None], 50, mode="bicubic")[0]
-    assert resized.min() < -0.05 and 0 <= RandomAbstraction(p=1)(resized).min() and read_image(resized).max() == 255
+    assert resized.min() < -0.05 and RandomAbstraction(p=1)(resized).min() >= 0 and read_image(resized).max() == 255
     for wrong in v2.Normalize([0.5] * 3, [0.5] * 3)(resized), torch.full((3, 8, 8), -0.3), 255 * stripes:
         with pytest.raises(ValueError, match="before Normalize"):
             RandomAbstraction(p=1)(wrong)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haidlib.primitive.descent import MOST_OPAQUE, Rates, descend, new_easel
+from haidlib.primitive.descent import MOST_OPAQUE, Rates, descend, new_workspace
 from haidlib.primitive.drawing import Drawing, scaled
 from haidlib.primitive.kinds import SHAPE, Kind
-from haidlib.primitive.revision import loosened
+from haidlib.primitive.revision import as_trainable
 
 # The bits of the head: width and height; the background; `Precision`; the corners' range in x and in y; the count.
 _HEAD = [14, 14, 5, 5, 5, 4, 4, 4, 5, 5, 5, 5, 13]
@@ -94,7 +94,7 @@ def unpack(file: bytes) -> Drawing:
 def _settled(frame: _Frame, places: np.ndarray, image: np.ndarray) -> np.ndarray:
     """Round the numbers a few at a time, the nearest first. Gradient steps on the rest make up for them."""
     start, is_fixed = frame.drawing(places), np.zeros(places.shape, bool)
-    easel, loose = new_easel(image, start[:0].render(), None, _UNITS / max(start.size)), loosened(start.shapes)
+    easel, loose = new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)), as_trainable(start.shapes)
     rates = Rates(0.002 * max(start.size), 2.0, 0.01)
     for step in range(1, _STEPS + 1):
         values = frame.values(places)

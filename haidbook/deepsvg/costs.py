@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from haidlib.datasets.companions import files
+from haidlib.datasets.sources import files
 from haidlib.study.costs import Plan, Work
 from haidlib.vector.tensors import EOS, C
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from haidlib.datasets.companions import digest, files
-from haidlib.datasets.splits import lot
+from haidlib.datasets.sources import digest, files
+from haidlib.datasets.splits import hash_key
 from haidlib.vector import BOX, Graphic, Shape, Tensors, from_tensors, normalise, read_glyphs, read_svg, to_tensors
 from haidlib.vector.geometry import flattened
 from haidlib.vector.sketches import resampled
@@ -98,7 +98,7 @@ def read_icons(data: str, paths: int, commands: int) -> Icons:
             left_out["a copy, or empty"] += 1
         else:
             found[content] = name, family, tensors
-    families = sorted({family for _, family, _ in found.values()}, key=partial(lot, "icons", 0))
+    families = sorted({family for _, family, _ in found.values()}, key=partial(hash_key, "icons", 0))
     if len(families) < 3:
         raise ValueError(
             f"{data} needs icons of three families, such as home, arrow and cup; left out: {dict(left_out)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.home import home
 
 from .classifiers import labels

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from haidlib.datasets.companions import digest
+from haidlib.datasets.sources import digest
 from haidlib.datasets.layout import Sample
-from haidlib.datasets.splits import image_lot
+from haidlib.datasets.splits import image_hash_key
 from haidlib.primitive.images import read_image
 from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.stores import choose
@@ -33,9 +33,9 @@ class Photographs:
     """
 
     def __init__(self, data: str, wanted: Iterable[Label], folders: Mapping[str, str], count: int) -> None:
-        root, samples, _ = choose(data)
+        root, samples, *_ = choose(data)
         by_folder: dict[str, list[Sample]] = defaultdict(list)
-        for sample in sorted(samples, key=partial(image_lot, "prints", 0)):
+        for sample in sorted(samples, key=partial(image_hash_key, "prints", 0)):
             by_folder[sample.label].append(sample)
         self._known = {folder: label(name) for name, folder in folders.items()}
         for folder in set(by_folder) - set(self._known):

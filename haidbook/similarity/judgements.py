@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from haidlib.csv_files import Row, is_missing, names_remarks, number, read_rows
-from haidlib.datasets.companions import files
+from haidlib.datasets.sources import files
 
 MAX_IMAGES = 2000
 _VALUE, _PERSON = {"dissimilarity", "distance"}, ("person", "participant", "subject", "rater")

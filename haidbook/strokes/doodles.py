@@ -11,8 +11,8 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw
 
-from haidlib.datasets.companions import files
-from haidlib.datasets.splits import lot
+from haidlib.datasets.sources import files
+from haidlib.datasets.splits import hash_key
 from haidlib.vector import read_glyphs, read_quickdraw
 from haidlib.vector.geometry import flattened
 from haidlib.vector.sketches import SIDE, Sketch, Strokes, aligned, deviations, ranked, resampled
@@ -53,7 +53,7 @@ def held_out(sketches: Sequence[Sketch]) -> np.ndarray:
     for index, sketch in enumerate(sketches):
         by_word[sketch.word].append(index)
     for indices in by_word.values():
-        indices.sort(key=lambda index: lot("sketches", 0, sketches[index].key))
+        indices.sort(key=lambda index: hash_key("sketches", 0, sketches[index].key))
         held[indices[: round(TEST_SHARE * len(indices))]] = True
     return held
 

@@ -8,7 +8,6 @@ import threading
 import time
 from concurrent.futures import wait
 
-from ..units import duration
 from .options import add_scheduler_option
 
 _SUMMARIES = "index", "runs"  # these notebooks run last, because they read what the others record
@@ -94,7 +93,7 @@ def main(options: argparse.Namespace) -> int:
             if not stopping.is_set():
                 print(f"haid run: {error}", file=sys.stderr)
             return False
-        say(f"wrote {page} after {duration(time.monotonic() - start)}")
+        say(f"wrote {page} after {time.monotonic() - start:.0f} s")
         return True
 
     first = [job for job in jobs if among > 1 and job.name not in _SUMMARIES]
