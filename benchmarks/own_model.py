@@ -1,4 +1,4 @@
-"""The interfaces for a user's own model: the transform, the evaluation, data sets as sources, and the tree of levels."""
+"""The interfaces for a user's own model: the transform, the evaluation, data sets as sources, and exporting."""
 
 import argparse
 import os
@@ -28,7 +28,7 @@ def cpu_seconds(work) -> float:
 
 
 def transform_cost(files: list[Path], size: int, level: int) -> dict:
-    """Compare the transform with `fit` plus `render` of the same input, in turns, by the least time for each image."""
+    """Compare the transform with `fit` plus `render` of the same input, in turns, by the median for each image."""
     row = {"pixels": size, "shapes": level}
     images = [v2.CenterCrop(size)(v2.Resize(size)(Image.fromarray(haidlib.read_image(file)))) for file in files]
     forms = {"pillow": images, "uint8": list(map(v2.functional.pil_to_tensor, images))}

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from .primitive.images import read_image
 
 __all__ = ["Drawing", "fit", "read_image"]
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 _MODULES = {"Drawing": "drawing", "fit": "fit", "read_image": "images"}
 

@@ -156,46 +156,43 @@ rows = run_trials(
 ).drop(columns=["datasets", "recipe"])
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images. We
-# also measure how far the test drawings are from their photographs, as the root mean squared error (RMSE).
+# We also measure how far the test drawings are from their photographs, as the root mean squared error (RMSE).
 
 # %%
 import math
 from functools import cache
 
+from haidlib.study.baselines import mean_error
+
+
+@cache
+def error(effort, level):
+    if not store.has_originals:
+        return math.nan
+    photographs = images(effort, "raster", test_split)
+    return round(mean_error(images(effort, level, test_split), photographs), 2)
+
+
+rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
+
+# %% [markdown]
+# The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images.
+
+# %%
 import pandas as pd
 
-from haidlib.study.baselines import mean_error
 from haidlib.study.classification import correct
 from haidlib.study.intervals import summarise
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-
-@cache
-def error(effort, level):
-    photographs = images(effort, "raster", test_split)
-    return (
-        round(mean_error(images(effort, level, test_split), photographs), 2)
-        if store.has_originals
-        else math.nan
-    )
-
-
-rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
 by_effort = {
     effort: summarise(correct(rows[rows["effort"].isin([effort, "none"])]))
     for effort in stores
 }
 summary = pd.concat(by_effort, names=["effort"]).reset_index("effort")
-run = page.publish(
-    Run(
-        "cifar10",
-        rows,
-        summary,
-        Provenance.of(data, store, mode=mode, **recipe.settings),
-    )
-)
+provenance = Provenance.of(data, store, mode=mode, **recipe.settings)
+run = page.publish(Run("cifar10", rows, summary, provenance))
 
 # %% [markdown]
 # ## Results

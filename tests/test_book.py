@@ -60,9 +60,7 @@ def test_a_chapter_can_be_downloaded(name):
 def test_the_front_page_shows_only_what_its_chapters_show(browser):
     page, _ = open_page(browser, "desktop")
     page.goto((HTML / "book/index.html").as_uri())
-    reading = (
-        "rows => rows.map(row => [row.querySelector('a').href, [...row.querySelectorAll('p')].map(p => p.textContent)])"
-    )
+    reading = "all => all.map(r => [r.querySelector('a').href, [...r.querySelectorAll('p')].map(p => p.textContent)])"
     claims = page.eval_on_selector_all("table.findings tr:has(a)", reading)
     assert len(claims) > 40
     for address, verdicts in claims:

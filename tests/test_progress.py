@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 import torch
@@ -74,8 +75,15 @@ def test_a_terminal_shows_the_epochs_and_the_time_left(project):
 
 def test_waiting_for_another_process_is_said(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv(progress.PROGRESS, str(tmp_path / "messages"))
-    (other := FileLock(tmp_path / "lock", thread_local=False)).acquire()
-    threading.Timer(0.3, other.release).start()
+    taken = threading.Event()
+
+    def hold():
+        with FileLock(tmp_path / "lock"):
+            taken.set()
+            time.sleep(1)
+
+    threading.Thread(target=hold).start()
+    taken.wait()
     with progress.showing(tmp_path / "messages", "toy"), progress.waiting_for(FileLock(tmp_path / "lock"), "a store"):
         pass
     assert capsys.readouterr().out == "toy: waiting for a store, which another process is making\n"
