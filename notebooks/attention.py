@@ -85,7 +85,9 @@ from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
 from haidlib.study.trials import grid
 
 source, classifier_recipe = like_miniimagenet(pretraining)
-initialisations = grid(model=[model], seed=seeds, level=["random", "raster", *levels])
+initialisations = grid(
+    model=[model], seed=seeds, level=["random", "raster", *levels]
+)
 to_pretrain = classifier_trials(initialisations, source)
 
 # %% [markdown]
@@ -121,7 +123,9 @@ plan = transfer_plan(
 # %%
 from haidbook.transfer.pretraining import store_with_originals, with_backbones
 from haidlib.study.classification import classify
+from haidlib.study.models import check_models
 
+check_models([model], classifier_recipe.size)  # before the work of drawing
 store = store_with_originals(source)
 classifiers = classify(store, to_pretrain, classifier_recipe)
 
@@ -132,7 +136,9 @@ from haidlib.study.trials import run_trials
 calls = with_backbones(initialisations, classifiers)
 for call in calls:
     call["recipe"] = recipe
-detectors = run_trials(train_and_test, calls, training=training_set, test=test_set)
+detectors = run_trials(
+    train_and_test, calls, training=training_set, test=test_set
+)
 
 # %% [markdown]
 # ### Measuring attention
@@ -147,7 +153,9 @@ from haidbook.attention.heat_maps import measure_attention
 
 to_measure = [
     initialisation | {"detector": trial}
-    for initialisation, trial in zip(initialisations, detectors["trial"], strict=True)
+    for initialisation, trial in zip(
+        initialisations, detectors["trial"], strict=True
+    )
 ]
 to_measure += grid(model=[model], seed=seeds, level="untrained", detector=[None])
 rows = run_trials(

@@ -52,7 +52,8 @@ from haidlib.datasets import demo
 image = demo.picture(picture)
 efforts = "primitive", "fast", "best"
 drawings = {
-    level: [fit(image, level, mode, effort) for effort in efforts] for level in levels
+    level: [fit(image, level, mode, effort) for effort in efforts]
+    for level in levels
 }
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "A photograph drawn with each effort at each level"}}

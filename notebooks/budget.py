@@ -55,8 +55,10 @@ source = Source(data, [budget.MOST * level], mode, "fast", images=images)
 # %%
 from haidlib.datasets import HAID
 from haidlib.study.classification import held_out
+from haidlib.study.models import check_models
 from haidlib.study.stores import check_classes, sample_of
 
+check_models([model], size)  # before the work of drawing
 store = source.store()
 check_classes(store.samples(store.rows(None)))
 test_split = held_out(store)
@@ -88,7 +90,9 @@ def allot(originals, indices, rule, part, level, mode):
     photographs = (originals[index][0] for index in indices)
     worths = [budget.worths(image, rule, level, mode) for image in photographs]
     prices = budget.prices(worths, [level])
-    own = np.array([budget.counts(values, [level], prices)[0] for values in worths])
+    own = np.array(
+        [budget.counts(values, [level], prices)[0] for values in worths]
+    )
     labels, shuffled = originals.targets[indices], own.copy()
     rng = np.random.default_rng(0)
     for label in np.unique(labels):
@@ -106,7 +110,9 @@ def allot(originals, indices, rule, part, level, mode):
 # %%
 from haidlib.study.trials import grid, predictions, run_trials
 
-calls = [call | parts[call["part"]] for call in grid(rule=budget.RULES, part=parts)]
+calls = [
+    call | parts[call["part"]] for call in grid(rule=budget.RULES, part=parts)
+]
 counts = {
     (rule, row.part): found
     for row in run_trials(allot, calls, level=level, mode=mode).itertuples()
@@ -156,7 +162,9 @@ chapter.show_examples(
 from haidlib.study.classification import Recipe
 from haidlib.study.trials import grid
 
-recipe = Recipe(size, epochs, batch_size=64, learning_rate=0.003, schedule="triangle")
+recipe = Recipe(
+    size, epochs, batch_size=64, learning_rate=0.003, schedule="triangle"
+)
 rules = ["fixed", "gain", "gain, shuffled", "entropy", "entropy, shuffled"]
 trials = grid(seed=seeds, rule=rules)
 
@@ -166,7 +174,8 @@ from haidlib.study.costs import Plan, classifier_work
 plan = Plan([source], trials, lambda _: classifier_work(recipe, {"model": model}))
 
 # %%
-from haidlib.study.classification import Datasets, centre_crop, train_and_test
+from haidlib.study.classification import Datasets, train_and_test
+from haidlib.study.preprocessing import centre_crop
 
 
 def datasets(rule):
@@ -189,8 +198,8 @@ rows = rows.drop(columns=["datasets", "recipe"])
 # For each image of the sample and each rule, we measure the DINO loss and the root mean squared error (RMSE).
 
 # %%
+from haidbook.shared.embedding import dino_losses
 from haidlib.study.baselines import rmse
-from haidlib.study.embedding import dino_losses
 
 
 def measure(store, split, image, counts, encoder):
@@ -205,7 +214,9 @@ calls = [
     {"image": image, "counts": [counts[rule, "embedded"][n] for rule in rules]}
     for n, image in enumerate(sample)
 ]
-measured = run_trials(measure, calls, store=store, split=test_split, encoder=encoder)
+measured = run_trials(
+    measure, calls, store=store, split=test_split, encoder=encoder
+)
 found = [predictions(trial) for trial in measured["trial"]]
 errors = np.column_stack([one["rmse"] for one in found])
 losses = np.column_stack([one["loss"] for one in found])
@@ -238,7 +249,9 @@ import pandas as pd
 from haidlib.study.classification import accuracies
 from haidlib.study.intervals import resampled_means, tabulate
 
-accuracy = {rule: values for (rule,), values in accuracies(rows, ["rule"]).items()}
+accuracy = {
+    rule: values for (rule,), values in accuracies(rows, ["rule"]).items()
+}
 loss = dict(zip(rules, resampled_means(losses).T, strict=True))
 summary = tabulate(
     rules,
@@ -252,7 +265,9 @@ tests = {}
 for rule in budget.RULES:
     tests[f"{rule}.loss"] = loss["fixed"] - loss[rule]
     tests[f"{rule}.over_fixed"] = accuracy[rule] - accuracy["fixed"]
-    tests[f"{rule}.over_shuffled"] = accuracy[rule] - accuracy[f"{rule}, shuffled"]
+    tests[f"{rule}.over_shuffled"] = (
+        accuracy[rule] - accuracy[f"{rule}, shuffled"]
+    )
 
 # %%
 from haidbook.shared.rules import differences
@@ -274,6 +289,12 @@ chapter.show_rules(run)
 # In our recorded run, the paired differences below are much tighter than the intervals in the figure. With few seeds
 # the intervals understate the noise of training, and with one they leave it out.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training("rule")
+
+# %% [markdown]
 # ## Verdicts
 #
 # These claims are ours, and the tests for them were fixed before our recorded run. The winner is the rule with the

@@ -25,7 +25,9 @@ page = Page(chapter.CHAPTER)
 # *raster* for the photographs. It learns from all the training images, or from a smaller *share* of each class.
 
 # %% tags=["parameters"]
-data = "demo-photos"  # "caltech256", "caltech101", any folder of classes, or a store
+data = (
+    "demo-photos"  # "caltech256", "caltech101", any folder of classes, or a store
+)
 classes = 0  # a seeded choice of so many; 0 takes all
 levels = [10, 30, 50, 100]
 mode = "0"
@@ -55,6 +57,9 @@ source = Source(data, levels, mode, effort, classes)
 all_levels = [*levels, "raster"]
 
 # %%
+from haidlib.study.models import check_models
+
+check_models(models, size)  # before the work of drawing
 store = source.store()
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Training images at each level"}}
@@ -62,7 +67,9 @@ from haidbook.shared.pictures import show_levels
 from haidlib.datasets import HAID
 
 shown = all_levels if store.has_originals else levels
-show_levels({level: HAID(store, level) for level in shown}, "Training images", data)
+show_levels(
+    {level: HAID(store, level) for level in shown}, "Training images", data
+)
 
 # %% [markdown]
 # ### The recipe and the grid
@@ -118,6 +125,12 @@ chapter.show_accuracy(run)
 # The paper gives its result as a plot only, so there are no numbers to set beside ours. Accuracy is in percent of the
 # test images, so large classes count for more. With one seed, the intervals leave out the noise of training.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdict
 #
 # The rule was fixed before our recorded run.

@@ -49,7 +49,8 @@ sources = [Source(data, levels, mode, effort) for effort in efforts]
 
 # %%
 from haidlib.datasets import HAID
-from haidlib.study.classification import centre_crop, held_out
+from haidlib.study.classification import held_out
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
 stores = {store.effort: store for store in (source.store() for source in sources)}
@@ -83,7 +84,11 @@ from torch import nn
 def three_convolutions(num_classes):
     layers = []
     for before, after in (3, 32), (32, 64), (64, 128):
-        layers += [nn.Conv2d(before, after, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()]
+        layers += [
+            nn.Conv2d(before, after, 3, padding=1),
+            nn.MaxPool2d(2),
+            nn.ReLU(),
+        ]
     return nn.Sequential(
         *layers, nn.Flatten(), nn.Linear(128 * (size // 8) ** 2, num_classes)
     )
@@ -203,6 +208,12 @@ chapter.show_accuracy(run)
 # %% [markdown]
 # A few seeds give only a rough idea of the noise of training.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdict
 
 # %% tags=["remove-input"]

@@ -31,7 +31,12 @@ data = "demo-photos"  # a name from `haid data`, or any folder of images
 images = 200  # a seeded choice; each is reduced to 256 pixels
 least_side = 0  # in pixels; smaller images are not chosen
 budgets = [100, 200, 400, 800, 1600, 3200]
-precisions = [[10, 8], [7, 5], [6, 4], [4, 3]]  # bits for a coordinate and a channel
+precisions = [
+    [10, 8],
+    [7, 5],
+    [6, 4],
+    [4, 3],
+]  # bits for a coordinate and a channel
 encoder = "facebook/dinov2-small"
 
 # %% [markdown]
@@ -50,7 +55,8 @@ if budgets[0] < HEADER_BYTES:
 source = Source(data, [1], images=images, least_side=least_side)
 
 # %% tags=["plan", "remove-cell"]
-from haidlib.study.costs import Plan, encoder_work
+from haidbook.shared.plans import encoder_work
+from haidlib.study.costs import Plan
 from haidlib.study.trials import grid
 
 passes = len(budgets) * (len(precisions) + 5)
@@ -108,14 +114,14 @@ def packed(original, fast, budget, precisions):
 
 # %% [markdown]
 # The baselines are SVG with as many `fast` triangles as fit, with and without gzip, and JPEG and WebP. These two may
-# reduce the image first: [`encoded_within`](../haidlib/study/baselines.py) takes the size and the quality with the
+# reduce the image first: [`encoded_within`](../haidbook/shared/codecs.py) takes the size and the quality with the
 # least error.
 
 # %%
 import gzip
 from bisect import bisect_right
 
-from haidlib.study.baselines import decoded, encoded_within
+from haidbook.shared.codecs import decoded, encoded_within
 
 
 def svg_within(drawing, compress, budget):
@@ -150,8 +156,8 @@ figures.show_examples(
 # changed.
 
 # %%
+from haidbook.shared.embedding import dino_losses
 from haidlib.study.baselines import rmse
-from haidlib.study.embedding import dino_losses
 
 
 def score(store, image, budgets, precisions, encoder):
@@ -181,7 +187,9 @@ rows = run_trials(score, grid(image=range(len(store))), encoder=encoder, **share
 rows = rows.drop(columns=list(shared))
 scores = pd.concat(pd.DataFrame(predictions(trial)) for trial in rows["trial"])
 groups = scores.groupby(["format", "budget"], sort=False)
-summary = groups[["rmse", "loss"]].mean().assign(images=groups.size()).reset_index()
+summary = (
+    groups[["rmse", "loss"]].mean().assign(images=groups.size()).reset_index()
+)
 
 # %% [markdown]
 # We compare the triangles with WebP at the smallest budget that WebP meets for every image, and at the largest. The
@@ -199,7 +207,9 @@ tests = {}
 for budget in met[:1] + met[-1:]:
     pair = [groups.get_group((name, budget)) for name in ("WebP", TRIANGLES)]
     for measure in "rmse", "loss":
-        webp, triangles = resampled_means([one[measure].to_numpy() for one in pair]).T
+        webp, triangles = resampled_means(
+            [one[measure].to_numpy() for one in pair]
+        ).T
         tests[f"{measure}@{budget}"] = webp - triangles
 
 provenance = Provenance.of(data, store, model=encoder)

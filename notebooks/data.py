@@ -48,11 +48,17 @@ from haidlib.study.stores import Source
 
 low_levels = [level for level in levels if level <= 100] or levels[:1]
 sources = {
-    f"miniImageNet, mode {mode}": Source(miniimagenet, levels, mode, effort, classes)
+    f"miniImageNet, mode {mode}": Source(
+        miniimagenet, levels, mode, effort, classes
+    )
     for mode in modes
 }
-sources[f"Caltech, mode {modes[0]}"] = Source(caltech, low_levels, modes[0], effort)
-sources[f"CIFAR-10, mode {modes[0]}"] = Source(cifar10, low_levels, modes[0], effort)
+sources[f"Caltech, mode {modes[0]}"] = Source(
+    caltech, low_levels, modes[0], effort
+)
+sources[f"CIFAR-10, mode {modes[0]}"] = Source(
+    cifar10, low_levels, modes[0], effort
+)
 
 # %% tags=["plan", "remove-cell"]
 from haidlib.study.costs import Plan
@@ -95,7 +101,9 @@ for name, store in stores.items():
     row["images"] = ", ".join(f"{row.pop(split, 0):,}" for split in SPLITS)
     row["shapes"] = store.levels[-1]
     row["megabytes"] = round(store.bytes / 1e6, 1)
-    row["source_megabytes"] = round(sum(one.stat().st_size for one in files) / 1e6, 1)
+    row["source_megabytes"] = round(
+        sum(one.stat().st_size for one in files) / 1e6, 1
+    )
     rows.append(row | {"build_seconds": build_seconds.get(name)})
 rows = pd.DataFrame(rows)
 
@@ -119,7 +127,9 @@ def error_by_level(store, source, indices):
     errors = []
     for index in indices:
         photograph = np.asarray(photographs[index][0])
-        errors.append([rmse(drawings[index][0], photograph) for drawings in by_level])
+        errors.append(
+            [rmse(drawings[index][0], photograph) for drawings in by_level]
+        )
     return tabulate(source.levels, rmse=resampled_means(np.transpose(errors)))
 
 
@@ -149,7 +159,9 @@ for name, source in sources.items():
     store = stores[name]
     indices = sample_of(store, sample)
     errors = error_by_level(store, source, indices)
-    times = [milliseconds(store, source, indices, level) for level in source.levels]
+    times = [
+        milliseconds(store, source, indices, level) for level in source.levels
+    ]
     tables.append(errors.assign(ms=times, store=name))
 
 summary = pd.concat(tables, ignore_index=True)

@@ -108,7 +108,13 @@ def trained(stack, design):
     model = Autoencoder(*stack.capacity, design)
     steps = {"epochs": design.epochs, "batch_size": design.batch_size}
     last_loss = train(
-        model, as_dataset(stack), None, adamw, schedule="triangle", loss=loss, **steps
+        model,
+        as_dataset(stack),
+        None,
+        adamw,
+        schedule="triangle",
+        loss=loss,
+        **steps,
     )
     return model, round(last_loss, 4)
 
@@ -175,11 +181,15 @@ CHANGES = {
 def redraw_shapes(design, factors, seed):
     for factor in factors_of(factors):
         design = design._replace(**CHANGES.get(factor, {}))
-    fit = LOOSE_FIT if "loose_fit" in factors_of(factors) else {"longest": math.inf}
+    fit = (
+        LOOSE_FIT if "loose_fit" in factors_of(factors) else {"longest": math.inf}
+    )
     shapes = [vector.normalise(shape, **fit) for shape in three_shapes().values()]
     copies = icons.zoomed_stack(shapes, 1).chosen(np.arange(3000) % 3)
     model, loss = trained(copies, design)
-    drawn = decoded(model, encoded(model, icons.zoomed_stack(shapes, SCORED_ZOOM)))
+    drawn = decoded(
+        model, encoded(model, icons.zoomed_stack(shapes, SCORED_ZOOM))
+    )
     return {"epochs": design.epochs, "loss": loss} | drawn._asdict()
 
 
@@ -196,7 +206,9 @@ shape_rows = run_trials(redraw_shapes, shape_trials, design=small_design)
 found = []
 for row in shape_rows.itertuples():
     drawings = icons.Stack(**predictions(row.trial)).graphics(pen_width=3)
-    for (name, shape), drawn in zip(three_shapes().items(), drawings, strict=True):
+    for (name, shape), drawn in zip(
+        three_shapes().items(), drawings, strict=True
+    ):
         mean, worst = vector.distances(icons.zoomed(shape, SCORED_ZOOM), drawn)
         found.append((row.factors, row.seed, name, drawn.to_svg(), mean, worst))
 columns = ["factors", "seed", "shape", "svg", "mean", "worst"]
@@ -220,7 +232,9 @@ def autoencode(training, test, design, head, seed):
     design = design._replace(classifies=head == "classification")
     model, loss = trained(training, design)
     keep_weights(model.state_dict())
-    found = errors(test.graphics(), decoded(model, encoded(model, test)).graphics())
+    found = errors(
+        test.graphics(), decoded(model, encoded(model, test)).graphics()
+    )
     row = {"loss": loss, "parameters": sum(map(torch.numel, model.parameters()))}
     return row | {"distance": round(found[:, 0].mean(), 3), "errors": found}
 
@@ -252,12 +266,17 @@ by_family = np.array(
         for own in scores.values()
     ]
 )
-mean, worst = resampled_means(by_family[..., 0]), resampled_means(by_family[..., 1])
+mean, worst = (
+    resampled_means(by_family[..., 0]),
+    resampled_means(by_family[..., 1]),
+)
 summary = tabulate(list(scores), mean=mean, worst=worst)
 means = dict(zip(scores, mean.T, strict=True))
 rivals = ["nearest", "classification"] if "regression" in means else []
 tests = {
-    f"over_{one}": means[one] - means["regression"] for one in rivals if one in means
+    f"over_{one}": means[one] - means["regression"]
+    for one in rivals
+    if one in means
 }
 
 # %% [markdown]
@@ -341,6 +360,12 @@ figures.show_icons(run)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "An animation in which the first example turns into the second"}}
 figures.show_interpolation(run)
+
+# %% [markdown]
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training("head")
 
 # %% [markdown]
 # ## Verdicts

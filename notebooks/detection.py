@@ -91,7 +91,9 @@ from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
 from haidlib.study.trials import grid
 
 source, classifier_recipe = like_miniimagenet(pretraining)
-initialisations = grid(model=models, seed=seeds, level=["random", "raster", *levels])
+initialisations = grid(
+    model=models, seed=seeds, level=["random", "raster", *levels]
+)
 to_pretrain = classifier_trials(initialisations, source)
 
 # %% [markdown]
@@ -175,7 +177,9 @@ def six_maps(model, backbone):
     blocks = backbone_layers(model, backbone)[0].features
     strides = [getattr(block, "stride", 1) for block in blocks]
     last = max(index for index, step in enumerate(strides) if step == 2)
-    blocks[last].block = blocks[last].conv  # torchvision expects MobileNetV3's name
+    blocks[last].block = blocks[
+        last
+    ].conv  # torchvision expects MobileNetV3's name
     maps = ssdlite.SSDLiteFeatureExtractorMobileNet(blocks, last, nn.BatchNorm2d)
     return MixedPrecision(maps)
 
@@ -201,7 +205,10 @@ def ssd_lite(model, backbone):
     with torch.no_grad():
         maps = layers.eval()(torch.zeros(1, 3, *sides)).values()
     boxes = DefaultBoxGenerator([[2, 3]] * 6, min_ratio=0.2, max_ratio=0.95)
-    depths, counts = [one.shape[1] for one in maps], boxes.num_anchors_per_location()
+    depths, counts = (
+        [one.shape[1] for one in maps],
+        boxes.num_anchors_per_location(),
+    )
     head = ssdlite.SSDLiteHead(depths, counts, len(CLASSES), nn.BatchNorm2d)
     options = {"score_thresh": LEAST_SCORE, "detections_per_img": MOST_DETECTIONS}
     options |= AS_IN_PRETRAINING
@@ -268,7 +275,9 @@ for model, recipe in recipes.items():
 # %%
 from haidbook.transfer.pretraining import store_with_originals, with_backbones
 from haidlib.study.classification import classify
+from haidlib.study.models import check_models
 
+check_models(models, classifier_recipe.size)  # before the work of drawing
 store = store_with_originals(source)
 classifiers = classify(store, to_pretrain, classifier_recipe)
 
@@ -310,7 +319,14 @@ backbones = Provenance.of(source.data, store, **classifier_recipe.settings)
 about = provenance_of(training_set, test_set, recipes, backbones)
 pictures = {"examples": figures.draw_boxes(calls, rows)}
 run = page.publish(
-    Run("detection", rows, summary, about, extra={"strict": strict}, figures=pictures)
+    Run(
+        "detection",
+        rows,
+        summary,
+        about,
+        extra={"strict": strict},
+        figures=pictures,
+    )
 )
 
 # %% [markdown]
@@ -329,6 +345,12 @@ show_scores(run, chapter.SCORE, chapter.PUBLISHED)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each detector's boxes on three photographs"}}
 show_predictions(run)
+
+# %% [markdown]
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
 
 # %% [markdown]
 # ## Verdicts

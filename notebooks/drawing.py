@@ -126,7 +126,9 @@ found = []
 for row in rows.itertuples():
     for optimised, end in enumerate(["start", "end"]):
         (drawing,) = as_drawings(predictions(row.trial)[end][None], search)
-        found.append((names[row.target], row.target, row.seed, optimised, drawing))
+        found.append(
+            (names[row.target], row.target, row.seed, optimised, drawing)
+        )
 columns = ["name", "target", "seed", "optimised", "drawing"]
 prints = pd.DataFrame(found, columns=columns)
 prints["svg"] = [drawing.to_svg() for drawing in prints["drawing"]]
@@ -146,7 +148,9 @@ from PIL import Image
 
 images = [Image.fromarray(drawing.render(384)) for drawing in prints["drawing"]]
 seen = {model: classifier(model).probabilities(images) for model in judges}
-of_class = {model: seen[model][prints.index, prints["target"]] for model in judges}
+of_class = {
+    model: seen[model][prints.index, prints["target"]] for model in judges
+}
 for model in judges:
     prints[model] = (seen[model] >= of_class[model][:, None]).sum(1)
 prints["probability"] = of_class[judges[0]]
@@ -176,7 +180,9 @@ for target, files in photos.validation.items():
     prints.loc[own.index, "outscored"] = 100 * below // len(files)
     percentages["outscored"] = prints["outscored"]
     values["prints"] = own[own["optimised"] == 1]["probability"]
-    scores += [(names[target], kind, one) for kind in values for one in values[kind]]
+    scores += [
+        (names[target], kind, one) for kind in values for one in values[kind]
+    ]
 
 # %% [markdown]
 # ### A network that never had labels
@@ -190,7 +196,7 @@ from itertools import chain
 
 import numpy as np
 
-from haidlib.study.embedding import fitted_probe, vectors
+from haidbook.shared.embedding import fitted_probe, vectors
 
 probed = {"probed": len(photos.training)}
 if len(photos.training) > 1 and photos.validation:
@@ -248,7 +254,9 @@ from haidlib.study.results import Run
 
 extra["tests"] = percentage_tests(prints, percentages)
 extra["top"] = top_five(finished, seen)
-extra["photographs"] = pd.DataFrame(scores, columns=["name", "kind", "probability"])
+extra["photographs"] = pd.DataFrame(
+    scores, columns=["name", "kind", "probability"]
+)
 
 settings = {"ensemble": ensemble, "judges": judges, "candidates": candidates}
 settings["validation"] = max(map(len, photos.validation.values()), default=0)

@@ -61,7 +61,7 @@ show_levels(examples, "What the model is shown", data)
 # %% [markdown]
 # ### The model and the grid
 #
-# One *trial* embeds the sample at one level. [`embed`](../haidlib/study/embedding.py) sends every level through the
+# One *trial* embeds the sample at one level. [`embed`](../haidbook/shared/embedding.py) sends every level through the
 # model's own resizing, takes the pooled output, which for DINOv2 is the class token, and scales it to unit length.
 
 # %% tags=["plan"]
@@ -70,12 +70,13 @@ from haidlib.study.trials import grid
 trials = grid(encoder=[encoder], level=[*levels, "raster"])
 
 # %% tags=["plan", "remove-cell"]
-from haidlib.study.costs import Plan, encoder_work
+from haidbook.shared.plans import encoder_work
+from haidlib.study.costs import Plan
 
 plan = Plan([source], trials, encoder_work)
 
 # %%
-from haidlib.study.embedding import embed
+from haidbook.shared.embedding import embed
 
 rows, vectors = embed(store, None, indices, trials)
 photographs = vectors["raster"]
@@ -85,13 +86,13 @@ photographs = vectors["raster"]
 #
 # For each drawing we ask three questions. How similar is its embedding to its photograph's? Is that photograph the
 # nearest of all in the sample? And can a linear *probe* tell the drawing from the photograph? The
-# [`probe`](../haidlib/study/embedding.py) is a logistic regression in five folds, and an image's drawing and photograph
-# are always held out together.
+# [`probe`](../haidbook/shared/embedding.py) is a logistic regression in five folds, and an image's drawing and
+# photograph are always held out together.
 
 # %%
 import numpy as np
 
-from haidlib.study.embedding import probe
+from haidbook.shared.embedding import probe
 
 image_ids = np.arange(len(photographs))
 
@@ -141,7 +142,9 @@ from umap import UMAP
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-reducer = UMAP(metric="cosine", random_state=0, n_jobs=1, compatibility_layout=True)
+reducer = UMAP(
+    metric="cosine", random_state=0, n_jobs=1, compatibility_layout=True
+)
 positions = reducer.fit_transform(np.concatenate(list(vectors.values())))
 points = pd.DataFrame(positions, columns=["x", "y"], dtype=float).round(2)
 points["level"] = [level for level in vectors for _ in image_ids]

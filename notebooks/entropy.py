@@ -62,8 +62,10 @@ import numpy as np
 
 from haidlib.datasets import HAID
 from haidlib.study.classification import held_out
+from haidlib.study.models import check_models
 from haidlib.study.stores import sample_of
 
+check_models([] if by_probe else [classifier], recipe.get("size", 224))
 store = source.store()
 if len(store.classes) < 2:
     raise ValueError(f"{data} has no class folders")
@@ -96,7 +98,8 @@ network_trials = grid(seed=[0], model=networks, share=[1.0], level=all_levels)
 network_recipe = Recipe(**recipe)
 
 # %% tags=["plan", "remove-cell"]
-from haidlib.study.costs import Plan, classifier_work, encoder_work
+from haidbook.shared.plans import encoder_work
+from haidlib.study.costs import Plan, classifier_work
 
 
 def work(trial):
@@ -111,21 +114,24 @@ plan = Plan([source], embedding_trials + network_trials, work)
 # ### What a drawing loses
 #
 # The paper's first measure is the *DINO loss*, which it does not define either. We take the cosine distance between
-# DINOv2's embeddings of the drawing and of its photograph. [`embed`](../haidlib/study/embedding.py) gives unit vectors.
+# DINOv2's embeddings of the drawing and of its photograph. [`embed`](../haidbook/shared/embedding.py) gives unit
+# vectors.
 
 # %%
-from haidlib.study.embedding import embed
+from haidbook.shared.embedding import embed
 
 rows, vectors = embed(store, split, indices, embedding_trials)
-loss = {level: 1 - (vectors[level] * vectors["raster"]).sum(1) for level in vectors}
+loss = {
+    level: 1 - (vectors[level] * vectors["raster"]).sum(1) for level in vectors
+}
 
 # %% [markdown]
 # The second is whether each level's own classifier gets the image right. An image *loses an answer* if it is
 # classified rightly as a photograph and wrongly as a drawing, and gains one the other way round.
 
 # %%
+from haidbook.shared.embedding import probe
 from haidlib.study.classification import classify, correct
-from haidlib.study.embedding import probe
 
 if by_probe:
     labels, image_ids = photographs.targets[indices], np.arange(len(indices))
@@ -167,14 +173,22 @@ group = entropy.argsort(kind="stable").argsort() * groups // len(entropy)
 
 
 def group_means(level):
-    table = {"entropy": entropy, "loss": loss[level], "accuracy": 100 * right[level]}
+    table = {
+        "entropy": entropy,
+        "loss": loss[level],
+        "accuracy": 100 * right[level],
+    }
     return pd.DataFrame(table).groupby(group).mean().assign(level=level)
 
 
 means = pd.concat(map(group_means, all_levels)).reset_index(names="group")
 training = {} if by_probe else network_recipe.settings
-provenance = Provenance.of(data, store, mode=mode, classifier=classifier, **training)
-run = page.publish(Run("entropy", rows, summary, provenance, extra={"groups": means}))
+provenance = Provenance.of(
+    data, store, mode=mode, classifier=classifier, **training
+)
+run = page.publish(
+    Run("entropy", rows, summary, provenance, extra={"groups": means})
+)
 
 # %% [markdown]
 # ## Results

@@ -39,7 +39,8 @@ images = {Path(name).name: picture(name) for name in pictures}
 
 def draw(mode):
     return {
-        name: haidlib.fit(images[name], LEVELS[-1], mode, effort) for name in images
+        name: haidlib.fit(images[name], LEVELS[-1], mode, effort)
+        for name in images
     }
 
 

@@ -68,9 +68,13 @@ encoder = "facebook/dinov2-small"
 # %% tags=["plan"]
 from haidlib.study.stores import Source
 
-levels, sizes, top_levels = (sorted(set(one)) for one in (levels, sizes, top_levels))
+levels, sizes, top_levels = (
+    sorted(set(one)) for one in (levels, sizes, top_levels)
+)
 efforts = ["primitive", "fast", "best"]
-sources = [Source(data, levels, mode, effort, images=images) for effort in efforts]
+sources = [
+    Source(data, levels, mode, effort, images=images) for effort in efforts
+]
 
 # %% [markdown]
 # For the two baselines, [`EqualError`](../haidbook/fidelity/equal_error.py) blurs each photograph, or compresses it as
@@ -78,13 +82,19 @@ sources = [Source(data, levels, mode, effort, images=images) for effort in effor
 # outweighs ten shapes. The chapter on [compression](compression.ipynb) compares equal bytes.
 
 # %%
-from haidbook.fidelity.equal_error import EqualError, blurred_to, jpeg_to
-from haidlib.study.classification import centre_crop, held_out, images_at
+from haidbook.fidelity.equal_error import EqualError, jpeg_to
+from haidlib.study.baselines import blurred_to
+from haidlib.study.classification import held_out, images_at
+from haidlib.study.models import check_models
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
+check_models([model], sizes[-1])  # before the work of drawing
 stores = {store.effort: store for store in (source.store() for source in sources)}
 if list(stores) != efforts:
-    raise ValueError("data must be images, which each effort can draw, not a store")
+    raise ValueError(
+        "data must be images, which each effort can draw, not a store"
+    )
 store = stores["primitive"]
 check_classes(store.samples(store.rows(None)))
 test_split = held_out(store)
@@ -125,9 +135,13 @@ from haidlib.study.trials import run_trials
 calls = []
 for trial in tool_trials:
     kind = trial["made_by"], trial["level"]
-    datasets = Datasets(store.classes, thumbnails(*kind, "train"), thumbnails(*kind))
+    datasets = Datasets(
+        store.classes, thumbnails(*kind, "train"), thumbnails(*kind)
+    )
     calls.append(trial | {"datasets": datasets})
-tool_rows = run_trials(train_and_test, calls, model=tool_model, recipe=tool_recipe)
+tool_rows = run_trials(
+    train_and_test, calls, model=tool_model, recipe=tool_recipe
+)
 
 # %% [markdown]
 # The intervals come from resampling seeds and test images together, so a difference compares the same seeds and images.
@@ -144,14 +158,17 @@ from haidlib.study.intervals import tabulate
 accuracy = accuracies(tool_rows, ["made_by", "level"])
 originals = list(thumbnails("raster", "raster"))
 summary = tabulate(
-    [level for _, level in accuracy], accuracy=np.column_stack([*accuracy.values()])
+    [level for _, level in accuracy],
+    accuracy=np.column_stack([*accuracy.values()]),
 )
 summary["made_by"] = [made_by for made_by, _ in accuracy]
 summary["rmse"] = [mean_error(thumbnails(*kind), originals) for kind in accuracy]
 
 tests = {}
 for name in "fast", "best", *baselines:
-    leads = [accuracy[name, level] - accuracy["primitive", level] for level in levels]
+    leads = [
+        accuracy[name, level] - accuracy["primitive", level] for level in levels
+    ]
     tests[f"lead.{name}"] = np.mean(leads, axis=0)
 lowest = accuracy["primitive", levels[0]]
 tests["control.accuracy"] = accuracy["raster", "raster"] - lowest
@@ -166,11 +183,15 @@ tests["control.accuracy"] = accuracy["raster", "raster"] - lowest
 
 # %% tags=["plan"]
 size_sources = {
-    size: Source(photos, [photo_level], mode, images=photo_images, resolution=size)
+    size: Source(
+        photos, [photo_level], mode, images=photo_images, resolution=size
+    )
     for size in sizes
 }
 size_recipe = Recipe(sizes[-1], photo_epochs, 64, 0.003, schedule)
-size_trials = grid(source_size=sizes, level=[photo_level, "raster"], seed=photo_seeds)
+size_trials = grid(
+    source_size=sizes, level=[photo_level, "raster"], seed=photo_seeds
+)
 
 # %% [markdown]
 # The raster image is the very reduction that the drawing was made from, and the drawing is rendered at that size. Both
@@ -194,7 +215,9 @@ def shrink(size, image):
 def at_size(size, level, split, *transforms):
     drawings = size_stores[size]
     if level == "raster":
-        return images_at(drawings, level, split, partial(shrink, size), *transforms)
+        return images_at(
+            drawings, level, split, partial(shrink, size), *transforms
+        )
     return images_at(drawings, level, split, *transforms, size=size)
 
 
@@ -231,17 +254,21 @@ def work(trial):
     if "made_by" in trial:
         return classifier_work(tool_recipe, {"model": tool_model})
     photographs = size_sources[sizes[0]].size()
-    return classifier_work(size_recipe, {"model": model})._replace(images=photographs)
+    return classifier_work(size_recipe, {"model": model})._replace(
+        images=photographs
+    )
 
 
 plan = Plan(
-    [*sources, *size_sources.values(), top_source], tool_trials + size_trials, work
+    [*sources, *size_sources.values(), top_source],
+    tool_trials + size_trials,
+    work,
 )
 
 # %%
+from haidbook.shared.embedding import dino_losses
 from haidlib import fit
 from haidlib.study.baselines import rmse
-from haidlib.study.embedding import dino_losses
 
 
 def draw_every_way(store, image, mode, encoder):
@@ -276,8 +303,12 @@ shapes, errors, losses = (
     for name in ("shapes", "rmse", "loss")
 )
 loss, count = resampled_means(losses), len(top_levels)
-top_table = tabulate(shapes.mean(1), loss=loss).rename(columns={"level": "shapes"})
-top_table["effort"] = np.repeat([*efforts, "fast"], [count, count, min(count, 2), 1])
+top_table = tabulate(shapes.mean(1), loss=loss).rename(
+    columns={"level": "shapes"}
+)
+top_table["effort"] = np.repeat(
+    [*efforts, "fast"], [count, count, min(count, 2), 1]
+)
 top_table["rmse"] = errors.mean(1)
 top_table["equal_error"] = top_table.index == top_table.index[-1]
 tests["extra_loss"] = loss[:, -1] - loss[:, count - 1]
@@ -324,6 +355,12 @@ figures.show_sizes(run)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "DINO loss against error, for each effort"}}
 figures.show_dino_loss(run)
+
+# %% [markdown]
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training("made_by")
 
 # %% [markdown]
 # ## Verdicts

@@ -24,7 +24,9 @@ page = Page(chapter.CHAPTER)
 # ## Method
 
 # %% tags=["parameters"]
-data = "demo-photos"  # a name from `haid data`, a folder, or a store with originals
+data = (
+    "demo-photos"  # a name from `haid data`, a folder, or a store with originals
+)
 images = 1000  # a seeded choice
 least_side = 0  # in pixels; smaller images are not chosen
 levels = [10, 30, 50, 100, 500, 1000]
@@ -63,8 +65,8 @@ import io
 import cairosvg
 import vtracer
 
+from haidbook.shared.codecs import encoded
 from haidlib import read_image
-from haidlib.study.baselines import encoded
 
 tracing = {
     "filter_speckle": speckle,
@@ -74,7 +76,9 @@ tracing = {
 
 
 def trace(original):
-    svg = vtracer.convert_raw_image_to_svg(encoded(original, "BMP"), "bmp", **tracing)
+    svg = vtracer.convert_raw_image_to_svg(
+        encoded(original, "BMP"), "bmp", **tracing
+    )
     return svg.encode(), read_image(io.BytesIO(cairosvg.svg2png(svg.encode())))
 
 
@@ -95,14 +99,15 @@ show_captioned(examples, "One image, traced and drawn", data)
 # elements and digits. Our coordinates are rounder than Primitive's, so its real files would compress somewhat less. Our
 # own SVG is shorter, and the store is binary.
 #
-# JPEG and WebP get at most the bytes of the stored drawing. [`encoded_within`](../haidlib/study/baselines.py) takes the
+# JPEG and WebP get at most the bytes of the stored drawing. [`encoded_within`](../haidbook/shared/codecs.py) takes the
 # quality and the reduction that leave the least error, since at a few hundred bytes a smaller image does better than a
 # lower quality.
 
 # %%
+from haidbook.shared.codecs import encoded_within
 from haidbook.shared.primitive_svg import primitive_style
 from haidlib.datasets.format import pack
-from haidlib.study.baselines import encoded_within, rmse
+from haidlib.study.baselines import rmse
 
 
 def files_for(drawing, original):
@@ -146,8 +151,13 @@ def write_all(store, image, levels, writers):
     found = {
         key: measure(*one) if one else [np.nan] * 3 for key, one in files.items()
     }
-    sizes = {f"{name} {level} bytes": one[0] for (name, level), one in found.items()}
-    arrays = {"names": np.array([*found], str), "found": np.array([*found.values()])}
+    sizes = {
+        f"{name} {level} bytes": one[0] for (name, level), one in found.items()
+    }
+    arrays = {
+        "names": np.array([*found], str),
+        "found": np.array([*found.values()]),
+    }
     return sizes | arrays
 
 
@@ -177,8 +187,12 @@ from haidlib.study.intervals import resampled_means, tabulate
 from haidlib.study.trials import predictions
 
 formats, labels = predictions(rows["trial"][0])["names"].T
-found = np.stack([predictions(trial)["found"] for trial in rows["trial"]], axis=-1)
-sizes, gzip_sizes, errors = (pd.DataFrame(found[:, column]) for column in range(3))
+found = np.stack(
+    [predictions(trial)["found"] for trial in rows["trial"]], axis=-1
+)
+sizes, gzip_sizes, errors = (
+    pd.DataFrame(found[:, column]) for column in range(3)
+)
 means = resampled_means(sizes.to_numpy())
 summary = tabulate(
     [int(label) if label.isdigit() else label for label in labels.tolist()],

@@ -58,7 +58,9 @@ all_levels = [*levels, "blurred", "raster"]
 
 # %%
 from haidlib.study.classification import images_at
+from haidlib.study.models import check_models
 
+check_models(models, size)  # before the work of drawing
 store = source.store()
 available = all_levels if store.has_originals else levels
 training_images = {level: images_at(store, level, "train") for level in available}
@@ -71,9 +73,9 @@ show_levels(training_images, "What the networks learn from", data)
 # %% [markdown]
 # ### The models and the recipe
 #
-# A model is a name from [`haidlib.study.models`](../haidlib/study/models.py), or
-# [your own function](../docs/extend.md) of `num_classes`. The paper's are torchvision's ResNet-50 and MobileNetV2. For
-# runs without a GPU there are two small ones: `resnet10` has one block in each stage, and `mobilenet_v2_short` has
+# A model is a name from [`haidlib.study.models`](../haidlib/study/models.py) or from timm, or
+# [your own function](../docs/extend.md) as `module:function`. The paper's are torchvision's ResNet-50 and MobileNetV2.
+# For runs without a GPU there are two small ones: `resnet10` has one block in each stage, and `mobilenet_v2_short` has
 # five blocks in all, both at half the usual width.
 #
 # The recipe trains with AdamW. The paper's [`Augmentation`](../haidlib/study/augment.py) gives each image its own
@@ -148,6 +150,12 @@ chapter.show_accuracy_matrix(run)
 # %% [markdown]
 # Each cell is the first model's accuracy on all the data, as a mean over its seeds.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdicts
 #
 # The rules were fixed before our recorded run.

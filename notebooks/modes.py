@@ -26,7 +26,9 @@ page = Page(chapter.CHAPTER)
 # number of shapes.
 
 # %% tags=["parameters"]
-data = "demo-photos"  # "miniimagenet", any folder of classes, or a store in mode 0
+data = (
+    "demo-photos"  # "miniimagenet", any folder of classes, or a store in mode 0
+)
 triangles = ""  # with a store as data: the store in mode 1
 classes = 0  # a seeded choice of so many; 0 takes all
 levels = [10, 30, 50, 100, 500, 1000]
@@ -56,10 +58,15 @@ sources = {
 }
 
 # %%
+from haidlib.study.models import check_models
+
+check_models(models, size)  # before the work of drawing
 stores = {mode: source.store() for mode, source in sources.items()}
 samples = [store.samples(store.rows(None)) for store in stores.values()]
 if samples[0] != samples[1]:
-    raise ValueError("the two stores must hold the same images, in the same splits")
+    raise ValueError(
+        "the two stores must hold the same images, in the same splits"
+    )
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "One image at each level, in both modes"}}
 chapter.show_example(stores, levels, data)
@@ -178,6 +185,12 @@ chapter.show_accuracy(run)
 # The paper gives its result as a plot only. It reports a slight drop in most cases, and a distinct one at 1,000
 # shapes. With one seed, our intervals leave out the noise of training.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdict
 #
 # The rule was fixed before our recorded run.

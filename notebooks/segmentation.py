@@ -78,7 +78,9 @@ from haidbook.transfer.pretraining import classifier_trials, like_miniimagenet
 from haidlib.study.trials import grid
 
 source, classifier_recipe = like_miniimagenet(pretraining)
-initialisations = grid(model=models, seed=seeds, level=["random", "raster", *levels])
+initialisations = grid(
+    model=models, seed=seeds, level=["random", "raster", *levels]
+)
 to_pretrain = classifier_trials(initialisations, source)
 
 # %% [markdown]
@@ -130,7 +132,9 @@ class DeepLabV3(nn.Module):
 
     def forward(self, images):
         scores = self.classifier(self.backbone(images))
-        return nn.functional.interpolate(scores, images.shape[-2:], mode="bilinear")
+        return nn.functional.interpolate(
+            scores, images.shape[-2:], mode="bilinear"
+        )
 
 
 # %%
@@ -139,7 +143,9 @@ for model in models:
     network = DeepLabV3(model, backbone=None).eval()
     with torch.no_grad():
         features, scores = network.backbone(image), network(image)
-    print(f"{model}: features {tuple(features.shape)}, scores {tuple(scores.shape)}")
+    print(
+        f"{model}: features {tuple(features.shape)}, scores {tuple(scores.shape)}"
+    )
 
 # %% [markdown]
 # ### The recipe
@@ -163,7 +169,9 @@ def resize_at_random(image, target):
 
 padding = {tv_tensors.Image: 128, tv_tensors.Mask: IGNORE}
 random_crop = v2.RandomCrop(crop, pad_if_needed=True, fill=padding)
-augmentation = v2.Compose([resize_at_random, v2.RandomHorizontalFlip(), random_crop])
+augmentation = v2.Compose(
+    [resize_at_random, v2.RandomHorizontalFlip(), random_crop]
+)
 
 # %% [markdown]
 # All weights train, batch normalisation included, and the last epoch is tested.
@@ -202,7 +210,9 @@ plan = transfer_plan(source, classifier_recipe, initialisations, recipes, splits
 # %%
 from haidbook.transfer.pretraining import store_with_originals, with_backbones
 from haidlib.study.classification import classify
+from haidlib.study.models import check_models
 
+check_models(models, classifier_recipe.size)  # before the work of drawing
 store = store_with_originals(source)
 classifiers = classify(store, to_pretrain, classifier_recipe)
 
@@ -253,6 +263,12 @@ show_scores(run, chapter.SCORE, chapter.PUBLISHED)
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's masks on three photographs"}}
 show_predictions(run)
+
+# %% [markdown]
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
 
 # %% [markdown]
 # ## Verdicts

@@ -53,7 +53,8 @@ source = Source(data, levels, mode, effort, images=images)
 
 # %%
 from haidlib.datasets import HAID
-from haidlib.study.classification import centre_crop, held_out
+from haidlib.study.classification import held_out
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
 store = source.store()
@@ -70,7 +71,9 @@ def drawings(network, level, split):
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Two test drawings at each level"}}
 from haidbook.shared.pictures import show_levels
 
-examples = {level: drawings("convolutions", level, test_split) for level in levels}
+examples = {
+    level: drawings("convolutions", level, test_split) for level in levels
+}
 show_levels(examples, "Test drawings, as the convolutions see them", data)
 
 # %% [markdown]
@@ -107,7 +110,9 @@ import torch
 
 from haidlib.study.classification import Recipe
 
-recipe = Recipe(32, epochs, batch_size, learning_rate, "triangle", augmentation=None)
+recipe = Recipe(
+    32, epochs, batch_size, learning_rate, "triangle", augmentation=None
+)
 recipes = {
     "transformer": recipe._replace(standardise=torch.asarray),
     "convolutions": recipe,
@@ -148,11 +153,15 @@ from haidlib.study.trials import run_trials
 calls = []
 for trial in trials:
     network, level = trial["network"], trial["level"]
-    training, test = (drawings(network, level, one) for one in ("train", test_split))
+    training, test = (
+        drawings(network, level, one) for one in ("train", test_split)
+    )
     arguments = {"model": models[network], "recipe": recipes[network]}
     arguments["datasets"] = Datasets(store.classes, training, test)
     calls.append(trial | arguments)
-rows = run_trials(train_and_test, calls).drop(columns=["model", "recipe", "datasets"])
+rows = run_trials(train_and_test, calls).drop(
+    columns=["model", "recipe", "datasets"]
+)
 
 # %% [markdown]
 # The intervals come from resampling seeds and test images together, so a lead compares the same seeds and images.
@@ -165,7 +174,8 @@ from haidlib.study.intervals import tabulate
 
 accuracy = accuracies(rows, ["network", "level"])
 summary = tabulate(
-    [level for _, level in accuracy], accuracy=np.column_stack([*accuracy.values()])
+    [level for _, level in accuracy],
+    accuracy=np.column_stack([*accuracy.values()]),
 )
 summary["network"] = [network for network, _ in accuracy]
 costs = rows.groupby(["network", "level"])[["parameters", "seconds"]].mean()
@@ -180,7 +190,9 @@ from haidbook.shared.rules import differences
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-provenance = Provenance.of(data, store, depth=depth, width=width, **recipe.settings)
+provenance = Provenance.of(
+    data, store, depth=depth, width=width, **recipe.settings
+)
 extra = {"tests": differences(tests)}
 run = page.publish(Run("shapes", rows, summary, provenance, extra=extra))
 
@@ -194,6 +206,12 @@ chapter.show_accuracy(run)
 # The seconds include reading or painting the data. With few seeds the intervals understate the noise of training, and
 # with one they leave it out.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training("network")
+
+# %% [markdown]
 # ## Verdict
 #
 # This claim is ours, and its rule was fixed before our recorded run.

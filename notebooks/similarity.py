@@ -69,7 +69,9 @@ from haidlib.datasets import HAID
 
 store = source.store()
 names = [sample.path for sample in store.samples(store.rows(None))]
-originals = [image.resize((side, side)) for image, _ in HAID(store, "raster", None)]
+originals = [
+    image.resize((side, side)) for image, _ in HAID(store, "raster", None)
+]
 people = read_judgements(find_judgements(data, judgements), names)
 judged = judged_name(data, judgements)
 
@@ -119,12 +121,13 @@ from haidlib.study.trials import grid
 trials = grid(encoder=encoders, level=levels)
 
 # %% tags=["plan", "remove-cell"]
-from haidlib.study.costs import Plan, encoder_work
+from haidbook.shared.plans import encoder_work
+from haidlib.study.costs import Plan
 
 plan = Plan([source], trials, encoder_work)
 
 # %%
-from haidlib.study.embedding import activations
+from haidbook.shared.embedding import activations
 from haidlib.study.trials import predictions, run_trials
 
 
@@ -133,7 +136,9 @@ def embed(dataset, encoder, level):
     return {"activations": activations(images, encoder).numpy()}
 
 
-calls = [trial | {"dataset": HAID(store, trial["level"], None)} for trial in trials]
+calls = [
+    trial | {"dataset": HAID(store, trial["level"], None)} for trial in trials
+]
 embedded = run_trials(embed, calls).drop(columns="dataset")
 outputs = {
     (row.encoder, row.level): predictions(row.trial)["activations"]
@@ -149,7 +154,9 @@ outputs = {
 
 # %%
 def compete(level, settings, people, split, way):
-    settings = settings or {level: spaces.space(people[split.people].mean(0), level)}
+    settings = settings or {
+        level: spaces.space(people[split.people].mean(0), level)
+    }
     return spaces.compete(settings, people, split)
 
 
@@ -184,7 +191,9 @@ if len(people) > 1:
         for split in splits
     ]
 plain = {
-    key: [spaces.distances(values[one.scored_images], "Euclidean") for one in splits]
+    key: [
+        spaces.distances(values[one.scored_images], "Euclidean") for one in splits
+    ]
     for key, values in outputs.items()
 }
 taus = spaces.resampled_taus(predicted | plain, people, splits, draws)
@@ -195,11 +204,15 @@ import pandas as pd
 
 from haidlib.study.intervals import tabulate
 
-summary = tabulate(list(predicted), tau=np.column_stack([taus[n] for n in predicted]))
+summary = tabulate(
+    list(predicted), tau=np.column_stack([taus[n] for n in predicted])
+)
 curves = []
 for name in encoders:
     tau = np.column_stack([taus[name, level] for level in levels])
-    curves.append(tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name))
+    curves.append(
+        tabulate(levels, tau=tau, gap=tau[:, -1:] - tau).assign(model=name)
+    )
 
 networks = [taus[name] for name in encoders]
 tests = {"networks_over_pixels": np.min(networks, 0) - taus["pixels"]}

@@ -28,7 +28,9 @@ page = Page(CHAPTER)
 # its word. [The manual](../docs/vector.md) describes the functions for strokes.
 
 # %% tags=["parameters"]
-data = "demo"  # "quickdraw", or a folder of its raw and any simplified .ndjson files
+data = (
+    "demo"  # "quickdraw", or a folder of its raw and any simplified .ndjson files
+)
 per_file = 1000  # sketches, from its start
 points = [5, 10, 20, 40]
 seeds = [0, 1, 2]
@@ -52,7 +54,9 @@ words = sorted({sketch.word for sketch in raw})
 labels = np.array([words.index(sketch.word) for sketch in raw])
 is_test = doodles.held_out(raw)
 if len(words) < 2 or not is_test.any():
-    needs = "raw sketches, with their times, of two words and at least three of one"
+    needs = (
+        "raw sketches, with their times, of two words and at least three of one"
+    )
     raise ValueError(f"{data} needs {needs}")
 
 # %% [markdown]
@@ -70,7 +74,9 @@ versions = [
     for sketch in raw
 ]
 images = {
-    level: np.stack([doodles.painted(one[level], size) for one in versions])[:, None]
+    level: np.stack([doodles.painted(one[level], size) for one in versions])[
+        :, None
+    ]
     for level in versions[0]
 }
 
@@ -146,7 +152,9 @@ def distortion(size, standardise):
         noise = torch.randn(len(batch), 2, 3) * torch.tensor([0.1, 0.1, 0.05])
         affine = torch.eye(2, 3) + noise
         affine[:, 0] *= 2 * torch.randint(2, (len(batch), 1)) - 1
-        where = affine_grid(affine.to(batch.device), batch.shape, align_corners=False)
+        where = affine_grid(
+            affine.to(batch.device), batch.shape, align_corners=False
+        )
         return grid_sample(standardise(batch), where, align_corners=False)
 
     return distorted
@@ -170,7 +178,9 @@ trials = grid(level=levels, seed=seeds)
 # %% tags=["plan", "remove-cell"]
 from haidbook.strokes.costs import make_plan
 
-plan = make_plan(data, per_file, trials, four_convolutions, size, batch_size, epochs)
+plan = make_plan(
+    data, per_file, trials, four_convolutions, size, batch_size, epochs
+)
 
 # %% [markdown]
 # [`train_and_test`](../haidlib/study/classification.py) does the training. Finished trials are remembered, so a rerun
@@ -187,11 +197,18 @@ def recognise(images, labels, is_test, recipe, level, seed):
         return as_data((images[level][chosen], labels[chosen]))
 
     tests = {name: part(name, is_test) for name in images}
-    datasets = Datasets(words, part(level, ~is_test), tests[level], other_tests=tests)
+    datasets = Datasets(
+        words, part(level, ~is_test), tests[level], other_tests=tests
+    )
     return train_and_test(datasets, four_convolutions, recipe, seed)
 
 
-shared = {"images": images, "labels": labels, "is_test": is_test, "recipe": recipe}
+shared = {
+    "images": images,
+    "labels": labels,
+    "is_test": is_test,
+    "recipe": recipe,
+}
 rows = run_trials(recognise, trials, **shared)
 rows = rows.drop(columns=list(shared)).assign(**recipe.settings)
 
@@ -227,7 +244,9 @@ from haidlib.datasets.sources import digest
 from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.results import Run
 
-tests = {f"step@{more}": own[more] - own[fewer] for fewer, more in pairwise(points)}
+tests = {
+    f"step@{more}": own[more] - own[fewer] for fewer, more in pairwise(points)
+}
 tests["simplifying"] = own["raw"] - own["epsilon 2"]
 tests["control"] = own["raw"] - own[points[0]]
 
@@ -262,6 +281,12 @@ figures.show_agreement(run)
 # since a mouse moves in whole pixels: a straight piece parallel to the chord is equally far from it all along, and the
 # last bit of a float picks the point.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdicts
 #
 # The questions are our own, and their rules were fixed before the recorded run.

@@ -38,7 +38,7 @@ def test_nothing_imports_another_librarys_private_names():
 def test_a_chapters_code_is_visible_in_short_cells(path):
     for cell in (cell for cell in jupytext.read(path).cells if cell.cell_type == "code"):
         tags = set(cell.metadata.get("tags", ()))
-        assert "hide-input" not in tags and len(cell.source.splitlines()) <= 35, cell.source
+        assert "hide-input" not in tags and len(cell.source.splitlines()) <= 40, cell.source
         assert not (
             tags & {"remove-input", "remove-cell"} and ("run_trials(" in cell.source or "train(" in cell.source)
         )

@@ -9,8 +9,8 @@ from torch import nn
 from torchvision import models
 from torchvision.transforms import v2
 
+from haidbook.shared import embedding
 from haidlib.datasets import build
-from haidlib.study import embedding
 from haidlib.study.augment import Augmentation, BatchRandAugment
 from haidlib.study.classification import Recipe, classify, summarise_curves
 from haidlib.study.hardware import device

@@ -5,7 +5,7 @@ import torch
 import transformers
 from PIL import Image
 
-from haidlib.study.embedding import activations
+from haidbook.shared.embedding import activations
 from haidlib.study.trials import predictions, run_trials
 
 TINY = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 32, "patch_size": 16}

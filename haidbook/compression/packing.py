@@ -98,7 +98,10 @@ def unpack(file: bytes) -> Drawing:
 def _settled(header: _Header, positions: np.ndarray, image: np.ndarray) -> np.ndarray:
     """Round the numbers a few at a time, the nearest first. Gradient steps on the rest make up for them."""
     start, is_fixed = header.drawing(positions), np.zeros(positions.shape, bool)
-    workspace, trainable = new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)), as_trainable(start.shapes)
+    workspace, trainable = (
+        new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)),
+        as_trainable(start.shapes),
+    )
     rates = Rates(0.002 * max(start.size), 2.0, 0.01)
     for step in range(1, _STEPS + 1):
         values = header.values(positions)

@@ -10,9 +10,9 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from haidlib.study.classification import centre_crop
 from haidlib.study.hardware import autocast, device
 from haidlib.study.parameters import check_name
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.training import normalise
 
 CLASSES = 1000

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from haidlib.datasets.sources import digest
 from haidlib.datasets.layout import Sample
+from haidlib.datasets.sources import digest
 from haidlib.datasets.splits import image_hash_key
 from haidlib.primitive.images import read_image
 from haidlib.study.provenance import Provenance, data_name

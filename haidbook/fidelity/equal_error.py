@@ -1,26 +1,13 @@
 """Baselines for a drawing: its photograph, blurred or compressed until it has the drawing's error."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 
-import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from haidlib.datasets import HAID
-from haidlib.study.baselines import decoded, downscaled, encoded, rmse
+from haidlib.study.baselines import nearest_in_error, rmse
 
-
-def _nearest(worsen: Callable[[int], Image.Image], steps: int, original: Image.Image, error: float) -> Image.Image:
-    """Return the image whose error is nearest, among those of ever greater error that `worsen` gives for each step."""
-    above = bisect_left(range(steps), error, key=lambda step: rmse(worsen(step), original))
-    around = map(worsen, range(max(above - 1, 0), min(above + 1, steps)))
-    return min(around, key=lambda image: abs(rmse(image, original) - error))
-
-
-def blurred_to(original: Image.Image, error: float) -> Image.Image:
-    """Return the image under a Gaussian blur that gives about this RMSE."""
-    radii = np.geomspace(0.1, max(original.size), 128).tolist()
-    return _nearest(lambda step: original.filter(ImageFilter.GaussianBlur(radii[step])), len(radii), original, error)
+from ..shared.codecs import decoded, downscaled, encoded
 
 
 def jpeg_to(original: Image.Image, error: float) -> Image.Image:
@@ -31,7 +18,7 @@ def jpeg_to(original: Image.Image, error: float) -> Image.Image:
         factor, quality = steps[step]
         return decoded(encoded(downscaled(original, factor), "JPEG", quality), original.size)
 
-    return _nearest(worsen, len(steps), original, error)
+    return nearest_in_error(worsen, len(steps), original, error)
 
 
 class EqualError:

@@ -35,7 +35,7 @@ def backbone_layers(model: Model, backbone: str | None, stride: int = 32) -> tup
 
 @torch.no_grad()
 def _without_head(network: nn.Module) -> nn.Sequential:
-    """Return the layers that a classifier runs before it pools or flattens, if in a row they give its own feature map."""
+    """Return the layers that a classifier runs before it pools or flattens, if in a row they give its feature map."""
     image, outputs = torch.randn(1, 3, _PROBE, _PROBE), {}
     with suppress(RuntimeError, IndexError), ExitStack() as hooks:
         for name, layer in network.named_children():

@@ -1,13 +1,11 @@
-"""The error of an image, and JPEG and WebP files as baselines for a drawing of the same size in bytes."""
+"""The error of an image, and blur of the same error as a baseline for a drawing."""
 
-import io
-from bisect import bisect_right
+from bisect import bisect_left
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PIL import Image
-
-_QUALITIES = range(101)
+from PIL import Image, ImageFilter
 
 
 def rmse(pixels: Any, original: Any) -> float:
@@ -20,32 +18,18 @@ def mean_error(images: Any, originals: Any) -> float:
     return float(np.mean([rmse(images[index][0], originals[index][0]) for index in range(len(images))]))
 
 
-def encoded(image: Image.Image, codec: str, quality: int = 75) -> bytes:
-    """Return an image's file in the format `codec`."""
-    image.save(file := io.BytesIO(), codec, quality=quality, optimize=True, method=6)  # JPEG's and WebP's smallest
-    return file.getvalue()
+def nearest_in_error(
+    worsen: Callable[[int], Image.Image], steps: int, original: Image.Image, error: float
+) -> Image.Image:
+    """Return the image whose error is nearest, among those of ever greater error that `worsen` gives for each step."""
+    above = bisect_left(range(steps), error, key=lambda step: rmse(worsen(step), original))
+    around = map(worsen, range(max(above - 1, 0), min(above + 1, steps)))
+    return min(around, key=lambda image: abs(rmse(image, original) - error))
 
 
-def decoded(file: bytes, size: tuple[int, int]) -> Image.Image:
-    """Return a file's image, enlarged to this size."""
-    return Image.open(io.BytesIO(file)).resize(size, Image.Resampling.BICUBIC)
-
-
-def downscaled(original: Image.Image, factor: float) -> Image.Image:
-    """Return the image with each side divided by `factor`, and rounded up."""
-    return original.resize([int(-(-side // factor)) for side in original.size], Image.Resampling.LANCZOS)
-
-
-def encoded_within(original: Image.Image, codec: str, budget: int) -> tuple[bytes, float] | None:
-    """Return the file of least error within a budget of bytes, and its error, or None if no file is so small.
-
-    The file may hold a downscaled image. Its error is measured after enlarging that again.
-    """
-    files = []
-    for small in (downscaled(original, 2 ** (halves / 2)) for halves in range(10, -1, -1)):
-        fitting = bisect_right(_QUALITIES, budget, key=lambda quality: len(encoded(small, codec, quality)))
-        if not fitting:
-            break
-        files.append(encoded(small, codec, _QUALITIES[fitting - 1]))
-    pairs = ((file, rmse(decoded(file, original.size), original)) for file in files)
-    return min(pairs, key=lambda pair: pair[1], default=None)
+def blurred_to(original: Image.Image, error: float) -> Image.Image:
+    """Return the image under a Gaussian blur that gives about this RMSE."""
+    radii = np.geomspace(0.1, max(original.size), 128).tolist()
+    return nearest_in_error(
+        lambda step: original.filter(ImageFilter.GaussianBlur(radii[step])), len(radii), original, error
+    )

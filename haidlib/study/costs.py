@@ -8,7 +8,6 @@ import torch
 from torch import nn
 
 from .classification import Recipe
-from .embedding import BATCH_SIZE, pretrained
 from .hardware import autocast
 from .models import classifier
 from .stores import Source
@@ -61,8 +60,3 @@ def classifier_work(recipe: Recipe, trial: Mapping[str, Any]) -> Work:
     """Return the work of training a trial's `model`. About four fifths of the images are for training."""
     passes = 0.8 * trial.get("share", 1) * recipe.epochs
     return Work(partial(classifier, trial["model"], 100, recipe.size), recipe.size, recipe.batch_size, passes)
-
-
-def encoder_work(trial: Mapping[str, Any]) -> Work:
-    """Return the work of embedding each image once with a trial's `encoder`."""
-    return Work(partial(pretrained, trial["encoder"]), 224, BATCH_SIZE, 1, trains=False)

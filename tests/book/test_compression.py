@@ -12,8 +12,8 @@ from worked_cases import OLD, intervals, old_run, outcome
 from haidbook.compression.chapter import CHAPTER
 from haidbook.compression.figures import TRIANGLES
 from haidbook.compression.packing import HEADER_BYTES, Precision, pack, unpack
+from haidbook.shared.codecs import decoded, encoded_within
 from haidlib import fit
-from haidlib.study.baselines import decoded, encoded_within
 from haidlib.study.results import read_run
 
 

@@ -6,8 +6,9 @@ from PIL import Image
 from worked_cases import intervals, outcome
 
 from haidbook.fidelity.chapter import CHAPTER
-from haidbook.fidelity.equal_error import EqualError, blurred_to, jpeg_to
+from haidbook.fidelity.equal_error import EqualError, jpeg_to
 from haidlib.datasets import HAID
+from haidlib.study.baselines import blurred_to
 from haidlib.study.stores import drawn
 
 UP, DOWN, UNCLEAR = (1, 2), (-2, -1), (-1, 1)

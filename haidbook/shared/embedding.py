@@ -14,11 +14,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from torch import nn
 
-from ..datasets import HAID, Store
-from .fingerprint import fingerprint
-from .hardware import autocast, device
-from .intervals import Level
-from .trials import predictions, run_trials
+from haidlib.datasets import HAID, Store
+from haidlib.study.fingerprint import fingerprint
+from haidlib.study.hardware import autocast, device
+from haidlib.study.intervals import Level
+from haidlib.study.trials import predictions, run_trials
 
 BATCH_SIZE = 16
 _CLASS_TOKEN_MODELS = "vit", "deit"  # their classifiers read the class token, and are saved without a pooler
