@@ -100,7 +100,7 @@ def watching_trials(due: Sequence[Path], finished: int) -> Iterator[None]:
 
     resumed = running()[1]
     resuming = "".join(f"; one resumes after epoch {count} of {total}" for count, total in resumed)
-    note(f"{finished + len(due)} trials: {finished} finished earlier, {len(due)} to run{resuming}")
+    note(f"trials: {finished} finished earlier, {len(due)} to run{resuming}")
     start = sum(count / total for count, total in resumed)
     with bar(None, "trials", len(due), initial=start, miniters=0) as trials, _polling(look, 1):
         yield

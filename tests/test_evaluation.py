@@ -16,11 +16,11 @@ from torchvision.transforms import v2
 from haidlib import fit
 from haidlib.cli import main
 from haidlib.datasets import build
+from haidlib.datasets.labels import label_names, match_classes
 from haidlib.datasets.report import StoreWarning
 from haidlib.study.classification import Recipe, classify
 from haidlib.study.classifiers import Classifier, load_classifier
 from haidlib.study.evaluation import evaluate, predict_levels
-from haidlib.study.labels import label_names, match_classes
 from haidlib.study.trials import grid, predictions, weights
 
 TO_FLOAT = v2.Compose([v2.Resize((8, 8)), v2.ToImage(), v2.ToDtype(torch.float32, scale=True)])

@@ -12,7 +12,7 @@ import pytest
 import torch
 
 import haidlib
-from haidlib.study.fingerprint import fingerprint
+from haidlib.identity.fingerprint import fingerprint
 from haidlib.study.trials import grid, run_trials
 
 SUB = '''"""The docstring."""
@@ -189,7 +189,8 @@ def test_workers_compute_what_the_identity_describes():
 def test_the_installed_study_counts_and_is_the_same_in_every_process(tmp_path):
     site = tmp_path / "site-packages"
     shutil.copytree(Path(haidlib.__file__).parent, site / "haidlib")
-    script = "from haidlib.study import fingerprint, training\nprint(fingerprint.fingerprint(training.train))"
+    script = "from haidlib.identity.fingerprint import fingerprint\nfrom haidlib.study import training\n"
+    script += "print(fingerprint(training.train))"
     before = output_of(script, site)
     for name in "costs", "notebooks", "results":
         with (site / f"haidlib/study/{name}.py").open("a") as file:

@@ -7,9 +7,9 @@ from torch import nn
 from torchvision.transforms import v2
 
 from haidlib.datasets import HAID, build
+from haidlib.identity.fingerprint import fingerprint
 from haidlib.study import training
 from haidlib.study.batches import Tensors, to_device
-from haidlib.study.fingerprint import fingerprint
 from haidlib.study.training import normalise, predict, train
 from haidlib.study.trials import grid, predictions, run_trials
 

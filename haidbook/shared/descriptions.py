@@ -1,10 +1,11 @@
 """A run's setup in words, from its provenance and its rows."""
 
+import os
 from dataclasses import replace
 
 import pandas as pd
 
-from haidlib.study.provenance import Provenance
+from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.results import Run
 from haidlib.units import duration
 
@@ -71,7 +72,8 @@ def scale(run: Run, part: str = "") -> str:
 def data_caption(source: Run | str) -> str:
     """Name the data behind a figure or a table: that of a run, of a notebook's parameter `data`, or any other."""
     if isinstance(source, str):
-        return f"Data: {_titles(Provenance(source))}."
+        name = data_name(source) if os.path.exists(os.path.expanduser(source)) else source  # a page shows no paths
+        return f"Data: {_titles(Provenance(name))}."
     if source.profile == BENCHMARK:
         return f"Data: {_titles(source.provenance)}, in the recorded benchmark."
     run = f"the run recorded under the {source.profile} profile" if source.profile else "the run that made this page"

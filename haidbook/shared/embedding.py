@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from torch import nn
 
 from haidlib.datasets import HAID, Store
-from haidlib.study.fingerprint import fingerprint
+from haidlib.identity.fingerprint import fingerprint
 from haidlib.study.hardware import autocast, device
 from haidlib.study.intervals import Level
 from haidlib.study.trials import predictions, run_trials

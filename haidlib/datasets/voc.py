@@ -18,13 +18,17 @@ __all__ = ["CLASSES", "IGNORE", "VOCSplit", "boxes", "masks", "objects_in"]
 
 
 class VOCSplit(VisionDataset):
-    """The images of one split with their targets. `images` and `targets` list the files, as in torchvision."""
+    """The images of one split with their targets. `images` and `targets` list the files, as in torchvision.
+
+    The `year` of a folder that has neither year in its name is 2012.
+    """
 
     def __init__(self, data: int | str, task: str, split: str, target: str, read: Callable[[str], Any]) -> None:
         if str(data).isdigit() and str(data) not in YEARS:
             raise ValueError(f"the year is 2007 or 2012, not {data!r}")
         source = f"voc{data}" if str(data) in YEARS else str(data)
         super().__init__(folder := year_folder(image_folder(source), lookup(source).voc_year))
+        self.year = lookup(source).voc_year or ("2007" if folder.name == "VOC2007" else "2012")
         if not (listing := folder / "ImageSets" / task / f"{split}.txt").is_file():
             raise ValueError(f"{folder} has no split {split!r}, which would be listed in {listing}")
         names, self._read = listing.read_text().split(), read

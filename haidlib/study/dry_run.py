@@ -15,11 +15,11 @@ from ..datasets.layout import Sample
 from ..datasets.registry import lookup
 from ..datasets.sources import image_folder
 from ..datasets.splits import divide
+from ..identity.fingerprint import fingerprint
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..units import duration
 from .costs import Plan, Work
-from .fingerprint import fingerprint
 from .hardware import device, device_name
 from .stores import Source, check_classes, choose
 

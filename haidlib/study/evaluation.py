@@ -14,6 +14,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from ..datasets import Store
+from ..datasets.labels import ClassMap, label_names, match_classes
 from ..datasets.layout import Sample
 from ..datasets.report import warn
 from ..parallel import cores, in_order, threads
@@ -22,7 +23,6 @@ from ..primitive.limits import whole_number
 from .classifiers import Classifier, load_classifier
 from .evaluation_images import Views, evaluation_images
 from .evaluation_report import accuracy_by_level, write_report
-from .labels import ClassMap, label_names, match_classes
 
 
 def evaluate(

@@ -24,11 +24,11 @@ from ..files import atomic_write
 from ..home import home
 from ..parallel import CORES, cores
 from ..progress import NOTEBOOK, PROGRESS, say, showing
+from ..yaml_text import read_yaml
 from .pages import as_page
 from .parameters import check_name, defaults, typed
 from .project import LEFT_OUT, root
 from .results import OUTPUT, SHOW_RECORD, Run, read_run
-from .yaml_text import read_yaml
 
 _managers: WeakSet[AsyncKernelManager] = WeakSet()
 _KERNEL = Config(KernelManager={"transport_encryption": "auto"})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from .yaml_text import Unquoted, read_yaml
+from ..yaml_text import Unquoted, read_yaml
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

@@ -27,9 +27,9 @@ from filelock import FileLock
 from ..cluster import SCHEDULER, connected, trial_resources, worker_devices, worker_threads
 from ..files import atomic_write
 from ..home import home, trial_folder
+from ..identity.fingerprint import Dependency, DifferentCodeError, check_same_code, identify
 from ..parallel import cores, in_order
 from ..progress import NOTEBOOK, histories, waiting_for, watching_trials
-from .fingerprint import Dependency, DifferentCodeError, check_same_code, identify
 from .hardware import device_name
 
 # By default glibc hands each batch's memory back to the system, which costs a third of the training time.

@@ -21,9 +21,9 @@ from haidbook.transfer.scenes import Scenes, Split, checked
 from haidbook.transfer.scores import summarise
 from haidbook.transfer.training import fine_tune
 from haidlib.datasets import voc
+from haidlib.identity.fingerprint import fingerprint, identify
 from haidlib.study import models
 from haidlib.study.classification import classify
-from haidlib.study.fingerprint import fingerprint, identify
 from haidlib.study.trials import grid, run_trials, weights
 
 CHAPTERS = "segmentation", "detection", "attention"

@@ -20,7 +20,7 @@ _LIBRARIES = (
     "haidlib.files.",
     "haidlib.progress.",
     "haidlib.home.",
-    "haidlib.study.fingerprint.",
+    "haidlib.identity.",
 )
 # These modules run and report trials. Only their functions that a trial uses count, and not their whole source.
 _RUNNERS = {"haidlib.cluster", "haidlib.parallel"} | {
@@ -43,7 +43,7 @@ def find_module(name: str) -> ModuleSpec | None:
 
 def is_editable(spec: ModuleSpec) -> bool:
     """Say whether a module is the user's or the study's own code, and not an installed library."""
-    if spec.name in ("haidlib", __name__) or f"{spec.name}.".startswith(_LIBRARIES):
+    if spec.name == "haidlib" or f"{spec.name}.".startswith(_LIBRARIES):
         return False
     paths = [str(spec.origin)] if spec.has_location else spec.submodule_search_locations or []
     return spec.name.partition(".")[0] in ("haidlib", "haidbook") or not all(map(_is_installed, paths))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..csv_files import read_records
-from ..datasets.report import some_of, warn
+from .report import some_of, warn
 
 ClassMap = Mapping[str, Any] | str | PathLike[str]  # a label, or a list of labels, by folder; or a file of those
 
