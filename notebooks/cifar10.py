@@ -49,7 +49,8 @@ sources = [Source(data, levels, mode, effort) for effort in efforts]
 
 # %%
 from haidlib.datasets import HAID
-from haidlib.study.classification import centre_crop, held_out
+from haidlib.study.classification import held_out
+from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
 stores = {store.effort: store for store in (source.store() for source in sources)}
@@ -83,7 +84,11 @@ from torch import nn
 def three_convolutions(num_classes):
     layers = []
     for before, after in (3, 32), (32, 64), (64, 128):
-        layers += [nn.Conv2d(before, after, 3, padding=1), nn.MaxPool2d(2), nn.ReLU()]
+        layers += [
+            nn.Conv2d(before, after, 3, padding=1),
+            nn.MaxPool2d(2),
+            nn.ReLU(),
+        ]
     return nn.Sequential(
         *layers, nn.Flatten(), nn.Linear(128 * (size // 8) ** 2, num_classes)
     )
@@ -156,46 +161,43 @@ rows = run_trials(
 ).drop(columns=["datasets", "recipe"])
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images. We
-# also measure how far the test drawings are from their photographs, as the root mean squared error (RMSE).
+# We also measure how far the test drawings are from their photographs, as the root mean squared error (RMSE).
 
 # %%
 import math
 from functools import cache
 
+from haidlib.study.baselines import mean_error
+
+
+@cache
+def error(effort, level):
+    if not store.has_originals:
+        return math.nan
+    photographs = images(effort, "raster", test_split)
+    return round(mean_error(images(effort, level, test_split), photographs), 2)
+
+
+rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
+
+# %% [markdown]
+# The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images.
+
+# %%
 import pandas as pd
 
-from haidlib.study.baselines import mean_error
 from haidlib.study.classification import correct
 from haidlib.study.intervals import summarise
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-
-@cache
-def error(effort, level):
-    photographs = images(effort, "raster", test_split)
-    return (
-        round(mean_error(images(effort, level, test_split), photographs), 2)
-        if store.has_originals
-        else math.nan
-    )
-
-
-rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
 by_effort = {
     effort: summarise(correct(rows[rows["effort"].isin([effort, "none"])]))
     for effort in stores
 }
 summary = pd.concat(by_effort, names=["effort"]).reset_index("effort")
-run = page.publish(
-    Run(
-        "cifar10",
-        rows,
-        summary,
-        Provenance.of(data, store, mode=mode, **recipe.settings),
-    )
-)
+provenance = Provenance.of(data, store, mode=mode, **recipe.settings)
+run = page.publish(Run("cifar10", rows, summary, provenance))
 
 # %% [markdown]
 # ## Results
@@ -206,6 +208,12 @@ chapter.show_accuracy(run)
 # %% [markdown]
 # A few seeds give only a rough idea of the noise of training.
 #
+# ### The course of training
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
+page.show_training()
+
+# %% [markdown]
 # ## Verdict
 
 # %% tags=["remove-input"]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haidlib.primitive.descent import MOST_OPAQUE, Rates, descend, new_easel
+from haidlib.primitive.descent import MOST_OPAQUE, Rates, descend, new_workspace
 from haidlib.primitive.drawing import Drawing, scaled
 from haidlib.primitive.kinds import SHAPE, Kind
-from haidlib.primitive.revision import loosened
+from haidlib.primitive.revision import as_trainable
 
 # The header's bits: width and height; the background; `Precision`; the corners' range in x and in y; the count.
 _HEADER = [14, 14, 5, 5, 5, 4, 4, 4, 5, 5, 5, 5, 13]
@@ -98,14 +98,17 @@ def unpack(file: bytes) -> Drawing:
 def _settled(header: _Header, positions: np.ndarray, image: np.ndarray) -> np.ndarray:
     """Round the numbers a few at a time, the nearest first. Gradient steps on the rest make up for them."""
     start, is_fixed = header.drawing(positions), np.zeros(positions.shape, bool)
-    easel, loose = new_easel(image, start[:0].render(), None, _UNITS / max(start.size)), loosened(start.shapes)
+    workspace, trainable = (
+        new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)),
+        as_trainable(start.shapes),
+    )
     rates = Rates(0.002 * max(start.size), 2.0, 0.01)
     for step in range(1, _STEPS + 1):
         values = header.values(positions)
-        loose["geometry"][:, :6], loose["paint"] = values[:, :6], values[:, 6:] * [1, 1, 1, MOST_OPAQUE / 255]
-        descend(easel, loose, rates, np.ones(1))
+        trainable["geometry"][:, :6], trainable["paint"] = values[:, :6], values[:, 6:] * [1, 1, 1, MOST_OPAQUE / 255]
+        descend(workspace, trainable, rates, np.ones(1))
         moved = header.positions(
-            np.column_stack([loose["geometry"][:, :6], loose["paint"] / [1, 1, 1, MOST_OPAQUE / 255]])
+            np.column_stack([trainable["geometry"][:, :6], trainable["paint"] / [1, 1, 1, MOST_OPAQUE / 255]])
         )
         positions = np.where(is_fixed, positions, moved)
         nearest = np.where(is_fixed, -1, np.abs(positions - np.rint(positions))).argsort(axis=None, kind="stable")

@@ -1,15 +1,17 @@
 """A run's setup in words, from its provenance and its rows."""
 
+import os
 from dataclasses import replace
 
 import pandas as pd
 
-from haidlib.study.provenance import Provenance
+from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.results import Run
 from haidlib.units import duration
 
 BENCHMARK = "benchmark"  # in place of a profile, for a record that a script in benchmarks/ made
 _SPLITS = {"train": "training", "val": "validation", "test": "test"}
+_DRAWN_BY = {"": "", "imported": "another tool, and imported"}
 
 
 def describe(run: Run) -> dict[str, str]:
@@ -36,14 +38,14 @@ def _data(provenance: Provenance) -> dict[str, str]:
     return {
         "Images": f"{counts}, from {provenance.copy}" if total else provenance.copy,
         "Image size": f"a median shorter side of {provenance.side} pixels" if provenance.side else "",
-        "Drawn by": f"haidlib, with the {provenance.effort} effort" if provenance.effort else "",
+        "Drawn by": _DRAWN_BY.get(provenance.effort, f"haidlib, with the {provenance.effort} effort"),
     }
 
 
 def _training(provenance: Provenance) -> dict[str, str]:
     settings = provenance.settings
     phrases = {
-        "epochs": "{} epochs",
+        "epochs": "1 epoch" if settings.get("epochs") == 1 else "{} epochs",
         "batch_size": "batches of {}",
         "learning_rate": "a learning rate of {}",
         "schedule": "the {} schedule",
@@ -70,7 +72,8 @@ def scale(run: Run, part: str = "") -> str:
 def data_caption(source: Run | str) -> str:
     """Name the data behind a figure or a table: that of a run, of a notebook's parameter `data`, or any other."""
     if isinstance(source, str):
-        return f"Data: {_titles(Provenance(source))}."
+        name = data_name(source) if os.path.exists(os.path.expanduser(source)) else source  # a page shows no paths
+        return f"Data: {_titles(Provenance(name))}."
     if source.profile == BENCHMARK:
         return f"Data: {_titles(source.provenance)}, in the recorded benchmark."
     run = f"the run recorded under the {source.profile} profile" if source.profile else "the run that made this page"

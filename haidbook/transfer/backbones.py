@@ -1,7 +1,10 @@
 """Turning a classifier into the backbone of a segmenter or a detector."""
 
 from collections import OrderedDict
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import takewhile
+from typing import Any
 
 import torch
 from torch import nn
@@ -9,7 +12,7 @@ from torch import nn
 from haidlib.study.models import Model, classifier
 from haidlib.study.trials import weights
 
-_HEADS = "avgpool", "pool", "fc", "classifier"
+_PROBE = 128  # pixels: the side of the image that shows a classifier's structure
 
 
 def backbone_layers(model: Model, backbone: str | None, stride: int = 32) -> tuple[nn.Sequential, int]:
@@ -18,9 +21,10 @@ def backbone_layers(model: Model, backbone: str | None, stride: int = 32) -> tup
     The layers have every weight of the trial `backbone`, or else random ones, and all of them train. Once the map is
     `stride` times smaller than the image, convolutions are dilated in place of striding.
     """
-    layers = _without_head(classifier(model, 1).eval())
+    layers = _without_head(classifier(model, 1, _PROBE).eval())
     if backbone:
-        layers.load_state_dict(weights(backbone))
+        needed = layers.state_dict()  # the trial also has any hidden layers of the head
+        layers.load_state_dict({name: value for name, value in weights(backbone).items() if name in needed})
     features, dilation = torch.zeros(1, 3, 64, 64), 1
     with torch.no_grad():
         for stage in getattr(layers, "features", layers):  # MobileNet's blocks, or ResNet's stages
@@ -31,14 +35,26 @@ def backbone_layers(model: Model, backbone: str | None, stride: int = 32) -> tup
 
 @torch.no_grad()
 def _without_head(network: nn.Module) -> nn.Sequential:
-    """Return a classifier's layers without its head, if running them in sequence gives its own feature map."""
-    layers = nn.Sequential(OrderedDict(part for part in network.named_children() if part[0] not in _HEADS))
-    image, seen = torch.randn(1, 3, 64, 64), []
-    with suppress(RuntimeError, IndexError), layers[-1].register_forward_hook(lambda *call: seen.append(call[2])):
+    """Return the layers that a classifier runs before it pools or flattens, if in a row they give its feature map."""
+    image, outputs = torch.randn(1, 3, _PROBE, _PROBE), dict[str, Any]()
+    with suppress(RuntimeError, IndexError), ExitStack() as hooks:
+        for name, layer in network.named_children():
+            hooks.enter_context(layer.register_forward_hook(partial(_remember, outputs, name)))
         network(image)
-        if seen[0].dim() == 4 and torch.equal(seen[0], layers(image)):
+        names = list(takewhile(lambda name: _is_feature_map(network.get_submodule(name), outputs[name]), outputs))
+        layers, expected = nn.Sequential(OrderedDict((n, network.get_submodule(n)) for n in names)), outputs[names[-1]]
+        if torch.equal(expected, layers(image)):
             return layers
-    raise ValueError(f"a backbone must run its layers in a row, and name those of its head {', '.join(_HEADS)}")
+    raise ValueError("a backbone must run its layers in a row, each from one feature map to the next")
+
+
+def _remember(outputs: dict[str, Any], name: str, layer: nn.Module, inputs: Any, output: Any) -> None:
+    outputs[name] = output
+
+
+def _is_feature_map(layer: nn.Module, output: Any) -> bool:
+    is_map = isinstance(output, torch.Tensor) and output.dim() == 4 and output.shape[-1] > 1
+    return is_map and not isinstance(layer, nn.AdaptiveAvgPool2d | nn.AdaptiveMaxPool2d)
 
 
 def _dilate(stage: nn.Module, dilation: int, keep_strides: bool) -> int:

@@ -9,8 +9,8 @@ from statistics import median
 from typing import Any
 
 from ..datasets import Store
-from ..datasets.demo import DEMOS
-from ..datasets.sources import TITLES, is_named
+from ..datasets.registry import DATA_SETS, lookup
+from ..datasets.sources import is_named
 from .project import records
 
 SPLITS = "train", "val", "test"
@@ -62,7 +62,7 @@ class Provenance:
         """
         side = round(median(min(store.drawing(row, 0).size) for row in store.rows(None).tolist()))
         images = {split: len(store.rows(split)) for split in SPLITS if split in store.splits}
-        facts = images, len(store.classes), side, store.effort, len(store.manifest.left_out)
+        facts = images, len(store.classes), side, store.effort, len({*store.manifest.left_out, *store.missing})
         return cls(data_name(data), store.source_digest, *facts, settings, parts)
 
     @classmethod
@@ -96,12 +96,12 @@ class Provenance:
     @property
     def is_real(self) -> bool:
         """Whether no part of the run used demo data, which supports no claim."""
-        return self.data not in DEMOS and all(part.is_real for part in self.parts.values())
+        return not lookup(str(self.data)).demo and all(part.is_real for part in self.parts.values())
 
     @property
     def title(self) -> str:
         """The name of its data, for a reader."""
-        return TITLES.get(self.data, self.data)
+        return lookup(self.data).title
 
     @property
     def copy(self) -> str:
@@ -121,4 +121,4 @@ def _is_parts(value: Any) -> bool:
 def data_name(data: str | PathLike[str]) -> str:
     """Return a data set's name, or the last part of a path. A folder that is named like a data set gets "./"."""
     name = Path(data).absolute().name
-    return f"./{name}" if is_named(name) and not is_named(data) else name
+    return f"./{name}" if name in DATA_SETS and not is_named(data) else name
