@@ -257,16 +257,10 @@ def work(trial):
 
 
 plan = Plan(
-<<<<<<< HEAD
     [*sources, *size_sources.values()],
     tool_trials + size_trials,
     work,
     needs=[lambda: "Question 4 trains no network, and its cost is not estimated."],
-=======
-    [*sources, *size_sources.values(), top_source],
-    tool_trials + size_trials,
-    work,
->>>>>>> own
 )
 
 # %%

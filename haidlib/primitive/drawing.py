@@ -125,7 +125,7 @@ class Drawing:
             size: the longer side in pixels. By default the drawing has its own `size`.
 
         Returns:
-            An iterator with one array for each level, equal to `drawing[:level].render(size)`.
+            An iterator with one array for each level, which is what `render` gives for that many shapes.
 
         Example:
             >>> import haidlib
