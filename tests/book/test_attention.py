@@ -23,14 +23,19 @@ def test_the_share_of_attention():
 
 
 def test_grad_cam_equals_its_definition_and_covers_no_padding():
-    torch.manual_seed(0)
-    network, seen = method("attention", longest=64).recipe.network("resnet10", None).eval(), []
-    image = torch.randint(256, (3, 36, 64), dtype=torch.uint8)
-    (found,) = attention.attention_maps(network, [image], 2)
-    network.backbone[0].register_forward_hook(lambda _, inputs, output: seen.append(output))
-    (gradient,) = torch.autograd.grad(network([image / 255])[0]["scores"][:2].sum(), seen)
-    expected = (gradient.float().mean((2, 3), keepdim=True) * seen[0].float()).sum(1).relu().detach()
-    assert found.shape == (36, 64) and np.corrcoef(expected.ravel(), found[::16, ::16].ravel())[0, 1] > 0.999
+    correlations = []
+    for seed in range(5):
+        torch.manual_seed(seed)
+        network, seen = method("attention", longest=64).recipe.network("resnet10", None).eval(), []
+        image = torch.randint(256, (3, 36, 64), dtype=torch.uint8)
+        (found,) = attention.attention_maps(network, [image], 2)
+        network.backbone[0].register_forward_hook(lambda _, inputs, output, seen=seen: seen.append(output))
+        (gradient,) = torch.autograd.grad(network([image / 255])[0]["scores"][:2].sum(), seen)
+        expected = (gradient.float().mean((2, 3), keepdim=True) * seen[0].float()).sum(1).relu().detach()
+        assert found.shape == (36, 64)
+        if expected.any():  # an untrained network's map may be negative all over
+            correlations.append(np.corrcoef(expected.ravel(), found[::16, ::16].ravel())[0, 1])
+    assert correlations and min(correlations) > 0.999
 
 
 def test_a_cell_is_shown_where_it_looks():
