@@ -30,15 +30,17 @@ def trial_folder(trial: str) -> Path:
 def mark_in_use(path: Path) -> Path:
     """Keep `haid clean` from a file or folder in $HAID_HOME for as long as this process lives. Return the path."""
     with suppress(OSError):  # a home that cannot be written cannot be cleaned either
-        if (real := path.resolve()).is_relative_to(root := home().resolve()):
-            _mark(root, real, os.getpid())
+        real = path.resolve()
+        for kind in "data", "downloads", "stores", "trials":
+            if real.is_relative_to(folder := (home() / kind).resolve()):  # it may be linked to another disk
+                _mark(home(), kind / real.relative_to(folder), os.getpid())
     return path
 
 
 @cache
-def _mark(root: Path, path: Path, process: int) -> None:
+def _mark(root: Path, relative: Path, process: int) -> None:
     with Path(_own_lock(root, process).lock_file).with_suffix(".paths").open("ab") as file:
-        file.write(os.fsencode(path.relative_to(root)) + b"\0")
+        file.write(os.fsencode(relative) + b"\0")
 
 
 @cache

@@ -1,11 +1,13 @@
 """`haid info` without a store, and `haid clean`. Each filling of the home ends with its process."""
 
+import os
 import subprocess
 import sys
 
 import pytest
 
 from haidlib.cli import main
+from haidlib.datasets import build
 from haidlib.study.stores import drawn
 
 FILL = """
@@ -29,7 +31,7 @@ def filling(make_images, haid_home):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", FILL, folder], **pipes) as process:
         assert process.stdout.readline()
-        for name in "surveys/one/answers/a.csv", "downloads/archive.tar", "results/mine.json", "data/mine/a.png":
+        for name in "surveys/one/answers/a.csv", "downloads/caltech-101.zip", "results/mine.json", "data/mine/a.png":
             (haid_home / name).parent.mkdir(parents=True, exist_ok=True)
             (haid_home / name).write_text("{}")
         assert main(["data", "imagewoof", "--from", str(folder)]) == 0
@@ -51,7 +53,7 @@ def test_the_home_is_listed_and_only_what_can_be_made_again_goes(filling, haid_h
 
     before = files(haid_home, folder)
     assert main(["clean", "--yes"]) == 0
-    assert before - files(haid_home, folder) == {haid_home / "downloads/archive.tar"}
+    assert before - files(haid_home, folder) == {haid_home / "downloads/caltech-101.zip"}
 
     process.communicate()
     before, splits = files(haid_home, folder), next(haid_home.glob("stores/*/splits.json")).read_bytes()
@@ -71,3 +73,50 @@ def test_the_home_is_listed_and_only_what_can_be_made_again_goes(filling, haid_h
 def test_an_empty_home(capsys):
     assert main(["info"]) == main(["clean"]) == 0 and "Nothing can go" in capsys.readouterr().out
     assert main(["clean", "surveys"]) == 1
+
+
+def write(home, *names):
+    for name in names:
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text("{}")
+
+
+def test_what_haid_did_not_put_there_stays(haid_home):
+    write(haid_home, "downloads/thesis.pdf", "trials/notes.txt", "trials/best/weights.pt", "failed/a.txt")
+    write(haid_home, "data/cifar10.old/a.png", "data/caltech101.zip")
+    before = files(haid_home)
+    assert main(["clean", "downloads", "trials", "failed", "data", "--yes"]) == 0 and files(haid_home) == before
+
+
+def test_linked_data_stays_even_inside_the_home(haid_home):
+    write(haid_home, "data/cifar10/train/a/1.png", "data/cifar10/train/b/1.png")
+    assert main(["data", "imagewoof", "--from", str(haid_home / "data/cifar10")]) == 0
+    before = files(haid_home)
+    assert main(["clean", "data", "--yes"]) == 0 and files(haid_home) == before
+
+
+def test_old_trials_go_beside_a_new_one(haid_home, capsys):
+    old, new = "trials/" + "a" * 20, "trials/" + "b" * 20
+    write(haid_home, f"{old}/row.json", f"{new}/row.json")
+    os.utime(haid_home / old, (0, 0))
+    assert main(["clean", "--older-than", "30", "--yes"]) == 0 and "1 of 2" in capsys.readouterr().out
+    assert files(haid_home) == {haid_home / new / "row.json"}
+
+
+def test_a_store_stays_if_any_image_is_gone_and_may_go_if_one_has_changed(make_images, haid_home):
+    folder = make_images([f"{number}.png" for number in range(9)])
+    store = build(folder, haid_home / "stores/mine", [1]).folder
+    (folder / "1.png").rename(folder / "1.away")
+    assert main(["clean", "--yes"]) == 0 and any(store.glob("*.arrow"))
+    (folder / "1.away").rename(folder / "1.png")
+    (folder / "0.png").write_bytes((folder / "1.png").read_bytes())
+    assert main(["clean", "--yes"]) == 0 and not any(store.glob("*.arrow"))
+
+
+def test_a_store_in_use_stays_when_the_stores_are_on_another_disk(make_images, haid_home, tmp_path):
+    (tmp_path / "disk").mkdir()
+    haid_home.mkdir(exist_ok=True)
+    (haid_home / "stores").symlink_to(tmp_path / "disk")
+    store = build(make_images(["a.png"]), haid_home / "stores/mine", [1])
+    subprocess.run([sys.executable, "-m", "haidlib", "clean", "--yes"], check=True)
+    assert len(store[0]) == 1

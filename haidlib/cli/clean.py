@@ -24,19 +24,32 @@ def main(options: argparse.Namespace) -> int:
     """Say what would go and what it would cost to make again, and delete it if the user agrees."""
     from ..housekeeping import inventory, remove
 
-    for kind in set(options.kinds) - set(_KINDS):
-        raise ValueError(f"unknown kind {kind!r}; choose from {', '.join(_KINDS)}")
-    before, going = time.time() - 86400 * options.older_than, []
-    for entry in (entry for entry in inventory() if entry.kind in (options.kinds or _KINDS[:-1])):
+    if unknown := sorted(set(options.kinds) - set(_KINDS)):
+        raise ValueError(f"unknown kind {unknown[0]!r}; choose from {', '.join(_KINDS)}")
+    kinds, going = options.kinds or _KINDS[:-1], []
+    for entry in inventory():
+        if entry.kind not in kinds:
+            continue
         if not entry.cost:
             print(printable(f"keeping {entry.title}: {entry.reason}"))
-        elif all(path.stat().st_mtime <= before for path in entry.paths):
-            print(printable(f"{size(entry.bytes):>9}  {entry.kind}: {entry.title}. To make again: {entry.cost()}"))
-            going.append(entry)
-    print(f"Deleting these would free {size(sum(entry.bytes for entry in going))}." if going else "Nothing can go.")
-    may_ask = going and sys.stdin.isatty() and not options.dry_run
-    if going and (options.yes or (may_ask and input("Delete them? [y/N] ").strip().lower() in ("y", "yes"))):
+        elif old := [path for path in entry.paths if time.time() - path.stat().st_mtime >= 86400 * options.older_than]:
+            some = f"{len(old):,} of " if old != entry.paths else ""
+            going.append(entry._replace(paths=old))
+            cost = f"To make again: {'part of ' if some else ''}{entry.cost()}"
+            print(printable(f"{size(going[-1].bytes):>9}  {entry.kind}: {some}{entry.title}. {cost}"))
+    if not going:
+        print("Nothing can go.")
+        return 0
+    print(f"Deleting these would free {size(sum(entry.bytes for entry in going))}.")
+    if options.yes or (not options.dry_run and _agrees()):
         print(f"Freed {size(remove(going))}.")
-    elif going:
+    else:
         print("Nothing was deleted. `haid clean --yes` does it without asking.")
     return 0
+
+
+def _agrees() -> bool:
+    if not sys.stdin.isatty():
+        return False
+    print("Delete them? [y/N] ", end="", flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -52,7 +52,7 @@ def _list_home() -> int:
     from ..home import home
     from ..housekeeping import inventory
 
-    entries = [(entry, entry.bytes) for entry in inventory()]
+    entries = [(entry, entry.bytes) for entry in inventory(check_originals=False)]
     print(f"{home()} holds {size(sum(count for _, count in entries))}")
     for kind, members in groupby(entries, lambda pair: pair[0].kind):
         print(kind)

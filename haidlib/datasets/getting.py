@@ -12,7 +12,7 @@ from urllib.error import URLError
 from PIL import Image
 
 from ..files import atomic_write
-from ..home import home
+from ..home import home, mark_in_use
 from . import miniimagenet, objects92
 from .layout import Images
 from .registry import DATA_SETS
@@ -66,6 +66,7 @@ def _download(name: str) -> None:
 
 @contextmanager
 def _downloading(what: str, option: str) -> Iterator[None]:
+    mark_in_use(home() / "downloads")
     try:
         yield
     except (URLError, HTTPException, ConnectionError, TimeoutError, RuntimeError) as error:
