@@ -13,7 +13,8 @@ from torchvision.datasets import FakeData, ImageFolder
 
 from haidlib import fit
 from haidlib.cli import main
-from haidlib.datasets import HAID, Store, StoreError, build
+from haidlib.datasets import HAID, Store, StoreError, build, export
+from haidlib.datasets.report import StoreWarning
 
 
 def assert_serves(store, pairs, split="train"):
@@ -97,3 +98,57 @@ def test_image_folder_reads_each_exported_level(make_images, tmp_path, capsys):
     assert listed[0]["class"] == "'=cat" and "mix" not in capsys.readouterr().err
     assert main(["export", str(store.folder), str(tmp_path / "theirs"), "--format", "png"]) == 0
     assert "would mix the levels" in capsys.readouterr().err
+
+
+class Named(list):
+    """A user's own data set, which wraps another and has an attribute that Hugging Face's have too."""
+
+    classes = "crane", "T-shirt/top", "crane"
+    dataset = features = FakeData(1)
+
+
+def named(*labels):
+    return Named((Image.new("RGB", (4, 4), (label, index, 0)), np.array([label])) for index, label in enumerate(labels))
+
+
+def test_awkward_class_names_are_kept_apart_and_exported(tmp_path):
+    store = build({"train": named(0, 1, 2), "test": named(2)}, tmp_path / "store", [1])
+    assert store.classes == ["crane (0)", "T-shirt/top", "crane (2)"] and list(HAID(store, 1).targets) == [0, 1, 2]
+    with pytest.warns(StoreWarning) as caught:
+        export(store, tmp_path / "tree", layout="levels")
+    assert "in test, ImageFolder will give other class numbers to crane (2);" in str(caught[0].message)
+    assert ImageFolder(tmp_path / "tree/1/train").classes == ["T-shirt%2Ftop", "crane (0)", "crane (2)"]
+
+
+@pytest.mark.parametrize(
+    "source, cause", [(named(3), "only 3 classes"), ([{"img": 0}], "keys"), ({"train": "photos"}, "can be indexed")]
+)
+def test_what_is_no_data_set_is_explained(tmp_path, source, cause):
+    with pytest.raises(ValueError, match=cause):
+        build(source, tmp_path / "store", [1])
+
+
+def test_another_data_set_does_not_take_a_stores_place_unasked(tmp_path):
+    first, second = FakeData(4, (3, 8, 8)), FakeData(4, (3, 8, 8), random_offset=9)
+    build(first, tmp_path / "store", [3])
+    with pytest.raises(StoreError, match="not in this data set"):
+        build(second, tmp_path / "store", [3])
+    assert_serves(Store(tmp_path / "store"), first)
+    with pytest.warns(StoreWarning, match="1 missing"):
+        build(Subset(first, [0, 1, 2]), tmp_path / "store", [3])
+    assert_serves(build(second, tmp_path / "store", [3], prune=True), second)
+
+
+def test_a_store_without_its_originals_is_exported_without_raster(make_images, tmp_path):
+    store = build(folder := make_images(["a/1.png", "b/1.png"]), tmp_path / "store", [1])
+    shutil.rmtree(folder)
+    with pytest.warns(StoreWarning, match="raster is left out"):
+        assert export(store, tmp_path / "tree", layout="levels") == 2
+
+
+def test_an_export_names_the_images_that_it_lacks(make_images, tmp_path):
+    store = build(folder := make_images(["a/1.png", "b/1.png", "b/2.png"]), tmp_path / "store", [1]).folder
+    (folder / "b/2.png").unlink()
+    assert main(["build", str(folder), str(store), "--levels", "1"]) == 1
+    with pytest.warns(StoreWarning, match=r"1 missing images \(b/2.png\)"):
+        assert export(store, tmp_path / "tree") == 2

@@ -25,9 +25,9 @@ from ..primitive.settings import parse_levels
 from . import authors
 from .format import StoreError
 from .layout import Sample
-from .report import warn
+from .report import some_of, warn, warn_about
 from .splits import hash_key
-from .store import Store, read_original, warn_if_misread
+from .store import Store, has_raster_level, read_original, warn_if_misread
 from .workers import ExecutorConfig
 
 _NAMES: tuple[Callable[[PurePosixPath], str], ...] = (  # each serves where those before it clash
@@ -82,7 +82,7 @@ def export(
         whole_number("size", size, 1, MAX_OUTPUT_SIZE)
     counts = store.levels if levels is None else parse_levels(levels)
     rows: dict[int | str, np.ndarray] = {level: store.rows(None, level) for level in counts}
-    if layout == "levels" and store.has_originals:
+    if layout == "levels" and has_raster_level(store):
         rows["raster"] = store.rows(None)
     samples, mode = store.samples(store.rows(None)), authors.mode_number(store.manifest.settings["mode"])
     folder, names = Path(folder), _names(samples)
@@ -101,10 +101,11 @@ def export(
     targets = {target(index, level).as_posix() for index in range(len(samples)) for level in rows}
     _refuse_strays(folder, targets, 0 if layout == "levels" else -2)
     warn_if_misread(store)
+    warn_about(store)
     if layout == "levels":
-        _write_manifest(
-            folder, store, ((target(n, level), level, one) for level in rows for n, one in enumerate(samples))
-        )
+        files = ((target(index, level), level, sample) for level in rows for index, sample in enumerate(samples))
+        _write_manifest(folder, store, files)
+        _warn_of_other_numbers(store, samples)
     elif format == "png" and len(rows) > 1:
         warn("ImageFolder would mix the levels of this layout; for a tree of each level, choose the layout `levels`")
     elif format == "svg" and store.has_budget:
@@ -124,6 +125,16 @@ def _refuse_strays(folder: Path, targets: set[str], level_part: int) -> None:
             raise FileExistsError(f"{folder / path} is not from this store; export to a new folder")
 
 
+def _warn_of_other_numbers(store: Store, samples: list[Sample]) -> None:
+    """`ImageFolder` numbers the sorted folders of one split, which may lack a class or have another order."""
+    numbers = {name: number for number, name in enumerate(store.classes)}
+    for split in store.splits:
+        present = sorted({sample.label for sample in samples if sample.split == split}, key=_folder_name)
+        if shifted := [name for number, name in enumerate(present) if name and numbers[name] != number]:
+            advice = "manifest.csv has the numbers that all splits share"
+            warn(f"in {split}, ImageFolder will give other class numbers to {some_of(shifted)}; {advice}")
+
+
 def _write_manifest(folder: Path, store: Store, files: Iterable[tuple[Path, int | str, Sample]]) -> None:
     numbers, lines = {name: number for number, name in enumerate(store.classes)}, csv.writer(text := io.StringIO())
     lines.writerow(["file", "level", "split", "class", "label", "source"])
@@ -132,8 +143,12 @@ def _write_manifest(folder: Path, store: Store, files: Iterable[tuple[Path, int 
     _write_once(folder / "manifest.csv", text.getvalue().encode())
 
 
+def _folder_name(label: str) -> str:
+    return label.replace("/", "%2F") or "unlabelled"  # Fashion-MNIST has "T-shirt/top"
+
+
 def _class_folder(sample: Sample) -> Path:
-    parts = sample.split, sample.label or "unlabelled"
+    parts = sample.split, _folder_name(sample.label)
     if any(part == ".." or Path(part).name != part for part in parts):
         raise StoreError(f"the split or class of {sample.path} cannot be the name of a folder")
     return Path(*parts)

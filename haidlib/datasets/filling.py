@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..progress import bar, note
-from .format import MANIFEST, StoreError
+from .format import COPIES, MANIFEST, StoreError
 from .layout import Images, Sample
 from .report import some_of, warn, warn_about
 from .split_record import KnownSplits, has_record, known_splits, read_record, write_record
@@ -72,7 +72,7 @@ def fill(
         if writer.stored or "split" in settings:
             checked = _check(writer, samples, steps, pool, config.progress)
         origins = _origins(writer.stored, checked)
-        _refuse_other_folder(writer, images, origins)
+        _refuse_other_source(writer, images, origins, prune)
         if "split" in settings:
             samples = _divide(writer, samples, checked, origins, splits or {}, prune)
         changes, waiting = _rearrange(writer, samples, checked, origins)
@@ -132,14 +132,16 @@ def _origins(stored: list[Stored], checked: Mapping[str, Checked]) -> dict[str, 
     return origins
 
 
-def _refuse_other_folder(writer: Writer, images: Images, origins: Mapping[str, Stored]) -> None:
-    """Stop if most stored images are not in a source that has another path, which is more likely a slip than a move."""
+def _refuse_other_source(writer: Writer, images: Images, origins: Mapping[str, Stored], prune: bool) -> None:
+    """Stop if another folder, or a data set, lacks most stored images, which is more likely a slip than a change."""
+    served = [image for image in writer.stored if image.shard in writer.manifest.shards]
+    if 2 * len(origins) >= len(served):
+        return
     if str(images.root) != writer.manifest.source:
-        served = [image for image in writer.stored if image.shard in writer.manifest.shards]
-        if 2 * len(origins) < len(served):
-            raise StoreError(
-                f"most images in {writer.folder} are not in {images.root}; name a new folder for the store"
-            )
+        raise StoreError(f"most images in {writer.folder} are not in {images.root}; name a new folder for the store")
+    if images.root.name == COPIES and not prune:
+        advice = "name a new folder for the store, or pass prune=True to delete their drawings"
+        raise StoreError(f"most images in {writer.folder} are not in this data set; {advice}")
 
 
 def _divide(

@@ -35,7 +35,10 @@ def warn(message: str) -> None:
 def warn_about(store: "Store", other_files: Mapping[str, int] | None = None) -> None:
     """Warn of missing images, of copies in different splits, and of files that were passed over."""
     left_out = store.manifest.left_out
-    if gone := [path for path in store.missing if path in left_out or not (store.originals / path).exists()]:
+    gone = store.missing
+    if store.originals.parent != store.folder:  # a store's own copies of a data set stay when their items go
+        gone = [path for path in gone if path in left_out or not (store.originals / path).exists()]
+    if gone:
         warn(
             f"{len(gone):,} missing images ({some_of(gone)}) are left out of every level until their files return."
             " Their drawings are kept; a build with --prune deletes them"
@@ -53,11 +56,19 @@ def warn_about(store: "Store", other_files: Mapping[str, int] | None = None) -> 
 
 
 @contextmanager
-def printing_warnings() -> Iterator[None]:
-    """Print the block's warnings as plain lines, once it has ended."""
-    with warnings.catch_warnings(record=True) as caught:
+def printing_warnings(at_once: bool = False) -> Iterator[None]:
+    """Print the block's warnings as plain lines, each only once: as they come, or else when it has ended."""
+    lines: dict[str, None] = {}
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if (line := f"{WARNING}{message}\n") not in lines and at_once:
+            sys.stderr.write(f"\r{line}" if sys.stderr.isatty() else line)  # over any progress bar
+        lines[line] = None
+
+    with warnings.catch_warnings():
         warnings.simplefilter("always", StoreWarning)
+        warnings.showwarning = show
         try:
             yield
         finally:
-            sys.stderr.writelines(dict.fromkeys(f"{WARNING}{warning.message}\n" for warning in caught))
+            sys.stderr.writelines(() if at_once else lines)

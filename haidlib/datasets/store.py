@@ -402,6 +402,13 @@ def read_original(path: Path, digest: int, size: int | None) -> Image.Image:
     return image.resize(scaled(image.size, size), Image.Resampling.BOX) if size else image
 
 
+def has_raster_level(store: Store) -> bool:
+    """Tell whether a store's originals are at hand, and warn if their folder has gone."""
+    if store.has_originals and not store.originals.is_dir():
+        warn(f"the level raster is left out, because the originals are no longer in {store.originals}")
+    return store.has_originals and store.originals.is_dir()
+
+
 def warn_if_misread(store: Store) -> None:
     """Look at a few originals of a store that has not been checked, and warn if their drawings are wrong."""
     if found := store.misread(_SPOT_CHECKS):
