@@ -18,7 +18,7 @@ _TRUTH = {"true": True, "false": False}
 def to_csv(table: pd.DataFrame, **options: Any) -> bytes:
     """Return a table's file, in which text stays text for a spreadsheet. The `options` are those of pandas."""
     safe = table.copy()
-    for name in table.select_dtypes(["object", "str"]):
+    for name in table.select_dtypes(exclude=["number", "bool"]):
         safe[name] = table[name].map(lambda cell: escaped(cell) if isinstance(cell, str) else cell)
     return safe.rename(columns=lambda name: escaped(str(name))).to_csv(index=False, **options).encode()
 
