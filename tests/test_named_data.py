@@ -18,7 +18,8 @@ from haidlib.datasets import Store, build, getting, voc
 from haidlib.datasets.miniimagenet import LISTS, read_lists
 from haidlib.datasets.registry import DATA_SETS
 from haidlib.datasets.sources import find, location
-from haidlib.study.stores import drawn, facts
+from haidlib.study.provenance import Provenance
+from haidlib.study.stores import drawn
 
 CALTECH = [f"{label}/{label[:3]}_{n:04}.jpg" for label in ("056.dog", "198.spider", "257.clutter") for n in range(10)]
 BOX = "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox>"
@@ -213,4 +214,4 @@ def test_your_own_folder_goes_before_a_built_in_name(make_images, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     for name in "demo", "./demo":
         assert build(name, "store", 1).classes == drawn(name, [1]).classes == ["mine", "too"]
-        assert facts(name, drawn(name, [1]))["data"] == "./demo"
+        assert Provenance.of(name, drawn(name, [1])).data == "./demo"
