@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skimage.data
+import timm
 import torch
 from helpers import rmse
 from PIL import Image
@@ -16,7 +17,7 @@ from torchvision.transforms import v2
 from haidlib import fit
 from haidlib.cli import main
 from haidlib.datasets import build
-from haidlib.datasets.labels import label_names, match_classes
+from haidlib.datasets.labels import imagenet, label_names, match_classes
 from haidlib.datasets.report import StoreWarning
 from haidlib.study.classification import Recipe, classify
 from haidlib.study.classifiers import Classifier, load_classifier
@@ -95,15 +96,85 @@ def test_a_class_map_gives_one_label_or_several(colours, tmp_path):
 def test_imagenets_classes_go_by_code_or_name_and_a_shared_name_is_not_guessed():
     folders = ["n01440764", "n02102040_springer", "Golf_ball", "Tinca tinca", "crane"]
     with pytest.warns(StoreWarning, match="crane, which may be 134 .* or 517"):
-        matched = match_classes("net", label_names(None, 1000, folders), folders, {})
+        matched = match_classes("net", label_names("net", None, 1000, folders), folders, {})
     assert list(matched.values()) == [[0], [217], [574], [0]]
 
 
 def test_a_users_module_is_left_as_it_was(colours):
     network = nn.Sequential(nn.BatchNorm2d(3), nn.Dropout(), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(3, 2))
     network[1].eval()
-    evaluate(network, colours, [1])
+    with pytest.warns(StoreWarning, match="in order: Red, blue"):
+        evaluate(network, colours, [1])
     assert [layer.training for layer in network[:2]] == [True, False] and network[0].num_batches_tracked == 0
+
+
+def test_a_background_class_shifts_imagenets_codes():
+    labels = ["background", *(names for _, names in imagenet())]
+    assert match_classes("net", labels, ["n01440764", "n03126707"], {}) == {"n01440764": [1], "n03126707": [518]}
+
+
+def test_a_class_map_numbers_the_outputs_of_a_model_without_names(colours):
+    (colours / "Red").rename(colours / "2")
+    (colours / "blue").rename(colours / "0")
+    (colours / "00").symlink_to(colours / "0")
+    table = evaluate(MEAN_COLOUR._replace(classes=None), colours, [1], class_map={"2": "0", "0": "2", "00": "2"})
+    assert table["accuracy"].tolist() == pytest.approx([100 * 11 / 12] * 2)
+
+
+def test_a_class_map_keeps_apart_what_differs_in_case():
+    assert match_classes("net", ["a", "A"], ["A", "a"], {"A": "A", "a": 0}) == {"A": [1], "a": [0]}
+
+
+@pytest.mark.parametrize("text", ["5", "[1, 2]", "{", '["cat"]'])
+def test_a_json_file_that_is_no_map_is_named(tmp_path, text):
+    (tmp_path / "map.json").write_text(text)
+    with pytest.raises(ValueError, match=r"map\.json must be JSON"):
+        match_classes("net", ["a"], ["a"], tmp_path / "map.json")
+
+
+def test_a_model_that_does_not_fit_is_explained(colours):
+    with pytest.raises(ValueError, match="names 2 classes, but gives 3"):
+        evaluate(MEAN_COLOUR._replace(classes=["red", "blue"]), colours, [1])
+    with pytest.raises(ValueError, match="its own preprocessing"):
+        evaluate(nn.Sequential(nn.Flatten(), nn.Linear(3072, 2)), colours, [1])
+    for options in {"num_classes": 0}, {"features_only": True}:
+        with pytest.raises(ValueError, match="no classification head"):
+            evaluate(timm.create_model("test_resnet", **options), colours, [1])
+    with pytest.raises(ValueError, match="module:function"):
+        evaluate(colours / "Red/0.png", colours, [1])
+
+
+def test_a_name_that_is_not_utf8_is_escaped(colours, tmp_path):
+    (colours / "Red/0.png").rename(colours / "Red/caf\udce9.png")
+    assert evaluate(MEAN_COLOUR, colours, [1], output=tmp_path)["images"][0] == 8
+    assert r"Red/caf\udce9.png" in (tmp_path / "predictions.csv").read_text()
+
+
+def test_timms_model_keeps_its_preprocessing_and_labels_when_wrapped_or_resized():
+    network = timm.create_model("vit_tiny_patch16_224.augreg_in21k", img_size=32, depth=1)
+    _, transform, classes = load_classifier(nn.DataParallel(network))
+    assert torch.equal(transform(Image.new("RGB", (50, 40), "white")), torch.ones(3, 32, 32))
+    matched = match_classes("net", classes, ["n01440764", "tench"], {})
+    assert matched["tench"] == matched["n01440764"] and classes[matched["tench"][0]].startswith("tench")
+
+
+def test_a_model_at_chance_is_pointed_out(make_images):
+    folder = make_images([f"{label}/{number}.png" for label in ("red", "blue") for number in range(10)])
+    with pytest.warns(StoreWarning, match="not clearly better than chance"):
+        evaluate(MEAN_COLOUR._replace(transform=lambda image: torch.ones(3, 1, 1)), folder, [1])
+
+
+def test_a_store_without_its_originals_has_no_raster_level(colours, tmp_path):
+    store = build(colours, tmp_path / "store", [1])
+    colours.rename(tmp_path / "away")
+    with pytest.warns(StoreWarning, match="raster is left out"):
+        assert evaluate(MEAN_COLOUR, store)[["level", "accuracy"]].to_numpy().tolist() == [[1, 87.5]]
+
+
+def test_a_split_without_labels_is_not_the_default(colours, tmp_path):
+    red, blue = (Image.open(colours / name / "0.png") for name in ("Red", "blue"))
+    store = build({"val": [(red, "red"), (blue, "blue")], "test": [(red.resize((5, 5)), -1)]}, tmp_path / "store", [1])
+    assert evaluate(MEAN_COLOUR, store)["images"].tolist() == [2, 2]
 
 
 MODULE = """
@@ -139,7 +210,7 @@ def own_module(tmp_path, monkeypatch):
 
 def test_the_command_writes_a_table_a_plot_and_predictions(colours, own_module, capsys):
     assert (
-        main(["evaluate", str(colours), "--model", "my_nets:trained", "--levels", "1,5", "--blur", "-o", "out/"]) == 0
+        main(["evaluate", "--model", "my_nets:trained", str(colours), "--levels", "1,5", "--blur", "-o", "out/"]) == 0
     )
     table = pd.read_csv("out/accuracy.csv")
     assert table["level"].tolist() == ["1", "5", "raster"] and table["accuracy"].tolist() == [87.5] * 3
@@ -182,7 +253,6 @@ def test_editing_a_named_function_runs_its_trials_again(make_images, own_module)
 
 @pytest.mark.slow
 def test_on_photographs_each_model_equals_its_publishers_pipeline(tmp_path):
-    import timm
     import transformers
 
     photographs = {"espresso": skimage.data.coffee(), "n02124075": skimage.data.chelsea()}

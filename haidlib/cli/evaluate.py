@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", help="a folder with a folder of images for each class, a name from `haid data`, or a store")
     model = "a timm or Hugging Face name, module:function, or a trial's identifier; may be repeated"
-    add("--model", dest="models", action="extend", nargs="+", required=True, metavar="NAME", help=model)
+    add("--model", dest="models", action="append", required=True, metavar="NAME", help=model)
     add("--levels", type=levels, metavar="N,N", help="numbers of shapes (default 10,30,50,100,500,1000, or a store's)")
     add("-o", "--output", metavar="FOLDER", help="gets accuracy.csv, accuracy.png and predictions.csv")
     add("--blur", action="store_true", help="as a control, blur each photograph to the error of each drawing")
@@ -30,7 +30,7 @@ def main(options: argparse.Namespace) -> int:
 
     names = "models source levels output blur class_map split mode effort seed batch_size"
     given = {name: value for name in names.split() if (value := getattr(options, name)) is not None}
-    with printing_warnings():
+    with printing_warnings(at_once=True):
         table = evaluate(**given, progress=not options.quiet)
     columns = ["model", "level", "images", "accuracy", "accuracy_low", "accuracy_high", "restricted_accuracy"]
     print(table.filter([*columns, "blur_accuracy"]).to_string(index=False, float_format="{:.1f}".format, na_rep=""))

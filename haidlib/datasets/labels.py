@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -17,21 +17,26 @@ ClassMap = Mapping[str, Any] | str | PathLike[str]  # a label, or a list of labe
 
 
 @cache
-def imagenet() -> list[tuple[str, str]]:
-    """Return the WordNet code and the names of each of ImageNet's 1,000 classes, in the usual order."""
+def imagenet(subset: str = "imagenet-1k") -> list[tuple[str, str]]:
+    """Return the WordNet code and the names of each class in one of timm's subsets of ImageNet, in the usual order."""
     from timm.data import ImageNetInfo
 
-    info = ImageNetInfo()
-    return [(info.index_to_label_name(index), info.index_to_description(index)) for index in range(1000)]
+    info = ImageNetInfo(subset)
+    return [(info.index_to_label_name(index), info.index_to_description(index)) for index in range(info.num_classes())]
 
 
-def label_names(known: Sequence[str] | None, outputs: int, folders: Sequence[str]) -> list[str]:
+def label_names(model: str, known: Sequence[str] | None, outputs: int, folders: Sequence[str]) -> list[str]:
     """Name a model's outputs. Without `known` names, 1,000 are ImageNet's, and as many as the folders are those."""
-    if known is not None and len(known) == outputs:
-        return list(known)
+    if known is not None:
+        if len(known) != outputs:
+            raise ValueError(f"{model} names {len(known):,} classes, but gives {outputs:,} scores")
+        return list(map(str, known))
     if outputs == 1000:
         return [names for _, names in imagenet()]
-    return list(folders) if outputs == len(folders) else [str(index) for index in range(outputs)]
+    if outputs == len(folders):
+        warn(f"{model} has no attribute `classes`, so its outputs are taken to be, in order: {some_of(folders)}")
+        return list(folders)
+    return [str(index) for index in range(outputs)]
 
 
 def _key(name: str) -> str:
@@ -41,20 +46,23 @@ def _key(name: str) -> str:
 def spellings(labels: Sequence[str]) -> dict[str, set[int]]:
     """Index labels by each synonym and, if they are ImageNet's, by their WordNet codes."""
     index = defaultdict(set)
-    first_names = (label.partition(",")[0].casefold() for label in labels)
-    agree = sum(name in ours.casefold() for name, (_, ours) in zip(first_names, imagenet(), strict=False))
     for number, label in enumerate(labels):
-        names = [label, *label.split(",")]
-        if len(labels) == 1000 and agree > 900:  # publishers differ in a few spellings
-            code, description = imagenet()[number]
-            names += [code, *description.split(",")]
-        for name in names:
+        for name in label, *label.split(","):
             index[_key(name)].add(number)
+    if len(labels) in (1000, 1001):  # TensorFlow's models begin with a class for the background
+        numbered = list(enumerate(imagenet(), len(labels) - 1000))
+        agreeing = sum(_key(labels[number].partition(",")[0]) in _key(names) for number, (_, names) in numbered)
+        if agreeing > 900:  # publishers differ in a few spellings
+            for number, (code, names) in numbered:
+                for name in code, *names.split(","):
+                    index[_key(name)].add(number)
     return dict(index)
 
 
-def find_label(name: str, index: Mapping[str, set[int]]) -> set[int]:
+def find_label(name: str, labels: Sequence[str], index: Mapping[str, set[int]]) -> set[int]:
     """Return the labels that a name may mean. A WordNet code in it decides, as in "n01440764_tench"."""
+    if labels.count(name) == 1:
+        return {labels.index(name)}
     code = re.search(r"(?<![a-z\d])n\d{8}(?!\d)", name)
     return index.get(_key(name)) or (index.get(code[0], set()) if code else set())
 
@@ -63,13 +71,11 @@ def match_classes(
     model: str, labels: Sequence[str], folders: Sequence[str], class_map: ClassMap
 ) -> dict[str, list[int]]:
     """Return the labels that count as right for each class folder, and warn of the folders that match none."""
-    index, given, matched, problems = spellings(labels), _read_map(class_map), {}, []
-    for folder in sorted(given.keys() - set(map(_key, folders))):
-        warn(f"the class map lists {folder}, but there is no such class folder")
+    index, given, matched, problems = spellings(labels), _read_map(class_map, folders), {}, []
     for folder in folders:
-        if _key(folder) in given:
-            matched[folder] = sorted({_mapped(name, model, labels, index) for name in given[_key(folder)]})
-        elif len(found := {labels.index(folder)} if labels.count(folder) == 1 else find_label(folder, index)) == 1:
+        if folder in given:
+            matched[folder] = sorted({_mapped(name, model, labels, index) for name in given[folder]})
+        elif len(found := find_label(folder, labels, index)) == 1:
             matched[folder] = list(found)
         else:
             choices = " or ".join(f"{number} ({labels[number]})" for number in sorted(found))
@@ -82,7 +88,7 @@ def match_classes(
 
 
 def _mapped(name: Any, model: str, labels: Sequence[str], index: Mapping[str, set[int]]) -> int:
-    found = find_label(name, index) if isinstance(name, str) else set()
+    found = find_label(name, labels, index) if isinstance(name, str) else set()
     if not found and str(name).isdecimal() and int(name) < len(labels):
         return int(name)
     if len(found) != 1:
@@ -91,15 +97,22 @@ def _mapped(name: Any, model: str, labels: Sequence[str], index: Mapping[str, se
     return min(found)
 
 
-def _read_map(class_map: ClassMap) -> dict[str, list[Any]]:
-    """Read a dictionary, a JSON file of one, or a CSV file with the columns `class` and `label`."""
-    if isinstance(class_map, Mapping):
-        pairs = list(class_map.items())
+def _read_map(class_map: ClassMap, folders: Sequence[str]) -> dict[str, list[Any]]:
+    """Read each folder's labels from a dictionary, a JSON file of one, or a CSV file with `class` and `label`."""
+    pairs: Iterable[tuple[Any, Any]]
+    if not isinstance(class_map, str | PathLike):
+        pairs = class_map.items()
     elif (path := Path(class_map)).suffix.lower() == ".json":
-        pairs = list(dict(json.loads(path.read_bytes())).items())
+        try:
+            pairs = dict(json.loads(path.read_bytes())).items()
+        except (TypeError, ValueError) as error:
+            raise ValueError(f'{path} must be JSON such as {{"folder": "label"}}: {error}') from None
     else:
         pairs = [(cells["class"], cells["label"]) for _, cells in read_records(path, ["class", "label"])]
-    labels: dict[str, list[Any]] = defaultdict(list)
-    for folder, names in pairs:
-        labels[_key(str(folder))] += names if isinstance(names, list | tuple | set | range) else [names]
+    index, labels = spellings(folders), defaultdict[str, list[Any]](list)
+    for name, names in pairs:
+        if len(found := find_label(str(name), folders, index)) == 1:
+            labels[folders[min(found)]] += names if isinstance(names, list | tuple | set | range) else [names]
+        else:
+            warn(f"the class map lists {name}, but there is no such class folder")
     return labels

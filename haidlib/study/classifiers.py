@@ -10,6 +10,7 @@ from PIL import Image
 from torch import nn
 from torchvision.transforms import v2
 
+from ..datasets.labels import imagenet
 from ..home import trial_folder
 from .hardware import device
 from .kept_classifiers import load_kept
@@ -68,11 +69,10 @@ def load_classifier(model: Any) -> Classifier:
         return model
     if not isinstance(model, nn.Module):
         raise ValueError(f"a model is a name, a torch module or a Classifier, not {type(model).__name__}")
-    if published := getattr(model, "pretrained_cfg", None):
-        import timm
-
-        transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
-        return Classifier(model, transform, getattr(model, "classes", published.get("label_names")))
+    if isinstance(model, nn.DataParallel | nn.parallel.DistributedDataParallel):
+        return load_classifier(model.module)
+    if getattr(model, "pretrained_cfg", None):
+        return _from_timm(model)
     if hasattr(model, "name_or_path") and hasattr(model, "config"):
         return _from_transformers(model)
     crop = v2.Compose([v2.Resize(256), v2.CenterCrop(224)])
@@ -88,6 +88,8 @@ def _by_name(name: str) -> Any:
             return imported(name)()
         except TypeError as error:
             raise ValueError(f"{name} must take no argument, and return a trained model: {error}") from None
+    if Path(name).is_file():
+        raise ValueError(f"{name} is a file; load it in a function of your own, and give that as module:function")
     if name.startswith(("timm/", "hf_hub:", "hf-hub:")) or not ("/" in name or Path(name).is_dir()):
         import timm
 
@@ -104,10 +106,31 @@ def _by_name(name: str) -> Any:
     return model
 
 
+def _from_timm(model: Any) -> Classifier:
+    import timm
+
+    published = model.pretrained_cfg
+    if not getattr(model, "num_classes", 0):
+        raise ValueError(f"{published.get('architecture')} has no classification head; choose weights that have one")
+    config = timm.data.resolve_model_data_config(model)
+    if published.get("fixed_input_size") and (size := getattr(getattr(model, "patch_embed", None), "img_size", None)):
+        config["input_size"] = 3, *size  # it may have been built for another size than the published one
+    classes = None
+    if model.num_classes == published.get("num_classes"):  # otherwise it has a new head
+        classes = published.get("label_names")
+        if not classes and model.num_classes > 1000 and (subset := timm.data.infer_imagenet_subset(model)):
+            classes = [f"{names}, {code}" for code, names in imagenet(subset)]
+    return Classifier(model, timm.data.create_transform(**config), getattr(model, "classes", classes))
+
+
 def _from_transformers(model: Any) -> Classifier:
     from transformers import AutoImageProcessor
 
-    processor = AutoImageProcessor.from_pretrained(model.name_or_path)
+    try:
+        processor = AutoImageProcessor.from_pretrained(model.name_or_path)
+    except (OSError, ValueError):
+        advice = "save one beside the model, or give Classifier(network, transform, classes)"
+        raise ValueError(f"{model.name_or_path or 'the model'} has no image processor; {advice}") from None
     names = [name for _, name in sorted(model.config.id2label.items())]
     known = None if names[0] == "LABEL_0" else names  # that is the placeholder of transformers
     return Classifier(model, lambda image: processor(image, return_tensors="pt")["pixel_values"][0], known)

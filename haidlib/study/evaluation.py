@@ -22,7 +22,7 @@ from ..primitive.images import ImageError
 from ..primitive.limits import whole_number
 from .classifiers import Classifier, load_classifier
 from .evaluation_images import Views, evaluation_images
-from .evaluation_report import accuracy_by_level, write_report
+from .evaluation_report import accuracy_by_level, with_interval, write_report
 
 
 def evaluate(
@@ -111,13 +111,13 @@ def predict_levels(
     """
     whole_number("the batch size", batch_size, 1, 10**6)
     images = evaluation_images(source, levels, split, blur, settings)
-    if not any(images.classes):
+    if not (classes := [name for name in images.classes if name]):
         raise ValueError(f"{source} has no class folders")
     with ExitStack() as stack:
         scorers = []
         for name, model in _named(models).items():
             classifier = stack.enter_context(_evaluating(load_classifier(model)))
-            scorers.append(_Scorer(name, classifier, images.classes, class_map or {}, batch_size))
+            scorers.append(_Scorer(name, classifier, classes, class_map, batch_size))
 
         def prepare(index: int) -> tuple[Sample, list[dict] | ImageError]:
             sample = images.samples[index]
@@ -166,12 +166,16 @@ class _Scorer:
     """Collects one model's inputs into batches, and its answers into rows."""
 
     def __init__(
-        self, name: str, classifier: Classifier, classes: Sequence[str], class_map: ClassMap, batch_size: int
+        self, name: str, classifier: Classifier, classes: Sequence[str], class_map: ClassMap | None, batch_size: int
     ) -> None:
         self.name, self.classifier, self.batch_size = name, classifier, batch_size
-        outputs = self._scores([classifier.transform(Image.new("RGB", (256, 256)))]).shape[1]
-        self.labels = label_names(classifier.classes, outputs, classes)
-        self.labels_of = match_classes(name, self.labels, classes, class_map)
+        try:
+            outputs = self._scores([classifier.transform(Image.radial_gradient("L").convert("RGB"))]).shape[1]
+        except (AssertionError, RuntimeError, TypeError) as error:
+            advice = "give it its own preprocessing with Classifier(network, transform, classes)"
+            raise ValueError(f"{name} cannot take the preprocessed images ({error}); {advice}") from error
+        self.labels = label_names(name, classifier.classes, outputs, classes if class_map is None else ())
+        self.labels_of = match_classes(name, self.labels, classes, {} if class_map is None else class_map)
         self._allowed = np.unique(list(chain(*self.labels_of.values())))
         self._waiting: list[tuple[Sample, Any, torch.Tensor]] = []
         self._rows: list[tuple] = []
@@ -191,7 +195,12 @@ class _Scorer:
             raise ValueError(f"there is no readable image of a class that {self.name} knows")
         self._classify_waiting()
         columns = "model level blurred file class predicted probability correct restricted_predicted restricted_correct"
-        return pd.DataFrame(self._rows, columns=columns.split())
+        table = pd.DataFrame(self._rows, columns=columns.split())
+        right, classes = table["restricted_correct"][table["level"] == "raster"], len(self.labels_of)
+        if len(right) >= 20 and classes > 1 and with_interval("accuracy", right)["accuracy_low"] <= 100 / classes:
+            advice = "check its weights, its preprocessing and the order of its classes"
+            warn(f"on the photographs, {self.name} is not clearly better than chance; {advice}")
+        return table
 
     @torch.no_grad()
     def _scores(self, inputs: list[torch.Tensor]) -> torch.Tensor:
@@ -210,5 +219,6 @@ class _Scorer:
         for sample, key, (best, probability, allowed) in zip(samples, keys, answers, strict=True):
             right = self.labels_of[sample.label]
             answer = self.labels[best], round(probability, 4), best in right, self.labels[allowed], allowed in right
-            self._rows.append((self.name, *key, sample.path, sample.label, *answer))
+            file = sample.path.encode(errors="backslashreplace").decode()  # its name may not be UTF-8
+            self._rows.append((self.name, *key, file, sample.label, *answer))
         self._waiting = []

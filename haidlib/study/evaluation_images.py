@@ -9,9 +9,9 @@ from PIL import Image
 from ..datasets import Store
 from ..datasets.format import MANIFEST
 from ..datasets.layout import Sample
-from ..datasets.report import warn
+from ..datasets.report import warn, warn_about
 from ..datasets.sources import find, image_folder
-from ..datasets.store import warn_if_misread
+from ..datasets.store import has_raster_level, warn_if_misread
 from ..primitive.drawing import Drawing
 from ..primitive.fit import fit
 from ..primitive.images import open_image
@@ -38,10 +38,10 @@ def evaluation_images(
     """Choose the images. `settings` are those of `fit` that the user gave."""
     if isinstance(levels, Iterable) and not isinstance(levels, str):
         levels = [level for level in levels if level != "raster"]  # the photographs are always evaluated
-    if isinstance(source, Store) or (image_folder(source) / MANIFEST).exists():
-        return _from_store(
-            source if isinstance(source, Store) else Store(image_folder(source)), levels, split, blur, settings
-        )
+    if not isinstance(source, Store) and (image_folder(source) / MANIFEST).exists():
+        source = Store(image_folder(source))
+    if isinstance(source, Store):
+        return _from_store(source, levels, split, blur, settings)
     images, counts = find(source), parse_levels(LEVELS if levels is None else levels)
     Settings.parse(**settings)
     for path, cause in images.unreadable.items():
@@ -60,21 +60,22 @@ def evaluation_images(
 
 def _from_store(store: Store, levels: Any, split: str | None, blur: bool, settings: dict[str, Any]) -> EvaluationImages:
     wanted = Settings.parse(**settings)
-    for name in (name for name in settings if getattr(wanted, name) != store.manifest.settings.get(name)):
-        raise ValueError(f"{store.folder} holds drawings of another {name}; evaluate its folder of images instead")
-    if blur and not store.has_originals:
+    if other := [name for name in settings if getattr(wanted, name) != store.manifest.settings.get(name)]:
+        raise ValueError(f"{store.folder} holds drawings of another {other[0]}; evaluate its folder of images instead")
+    has_raster = has_raster_level(store)
+    if blur and not has_raster:
         raise ValueError(f"{store.folder} has no originals to blur")
     warn_if_misread(store)
-    split = _split(split, store.splits)
-    rows = {
-        level: store.rows(split, level).tolist() for level in parse_levels(store.levels if levels is None else levels)
-    }
+    warn_about(store)
+    split = _split(split, {sample.split for sample in store.samples(store.rows(None)) if sample.label} or store.splits)
+    counts = parse_levels(store.levels if levels is None else levels)
+    rows = {level: store.rows(split, level).tolist() for level in counts}
     tops = store.rows(split)
 
     def views(index: int) -> Views:
         drawings = {level: store.drawing(rows[level][index], level) for level in rows}
         rendered = {level: Image.fromarray(one.render(_longer_side(one))) for level, one in drawings.items()}
-        return _views(rendered, store.original(int(tops[index])) if store.has_originals else None, blur)
+        return _views(rendered, store.original(int(tops[index])) if has_raster else None, blur)
 
     return EvaluationImages(store.samples(tops), store.classes, views)
 

@@ -17,12 +17,12 @@ def accuracy_by_level(predictions: pd.DataFrame) -> pd.DataFrame:
     rows: dict[tuple, dict] = {}
     for (model, level, blurred), group in predictions.groupby(["model", "level", "blurred"], sort=False):
         row, prefix = rows.setdefault((model, level), {"model": model, "level": level}), "blur_" if blurred else ""
-        row |= _with_interval(f"{prefix}accuracy", group["correct"])
-        row |= _with_interval(f"{prefix}restricted_accuracy", group["restricted_correct"]) | {"images": len(group)}
+        row |= with_interval(f"{prefix}accuracy", group["correct"])
+        row |= with_interval(f"{prefix}restricted_accuracy", group["restricted_correct"]) | {"images": len(group)}
     return pd.DataFrame(rows.values())
 
 
-def _with_interval(name: str, is_correct: pd.Series) -> dict[str, float]:
+def with_interval(name: str, is_correct: pd.Series) -> dict[str, float]:
     """Return a percentage with Wilson's interval, which keeps a width at 0 and at 100%."""
     share, weight = is_correct.mean(), _Z**2 / len(is_correct)
     centre, half = share + weight / 2, (weight * share * (1 - share) + weight**2 / 4) ** 0.5
@@ -41,15 +41,10 @@ def plot_accuracy(table: pd.DataFrame) -> Figure:
     titles = {"accuracy": "Among all the model's classes", "restricted_accuracy": "Among the source's classes alone"}
     for axis, (measure, title) in zip(axes, titles.items(), strict=True):
         for number, (model, rows) in enumerate(table.groupby("model", sort=False)):
-            x, is_drawn, colour = (
-                rows["level"].map(levels.index) + 0.03 * number,
-                rows["level"] != "raster",
-                f"C{number}",
-            )
-            for column, style, label in (
-                (measure, "o-", model),
-                (f"blur_{measure}", "s:", f"{model}, blur of equal error"),
-            ):
+            x = rows["level"].map(levels.index) + 0.03 * number  # so that intervals do not hide each other
+            is_drawn, colour = rows["level"] != "raster", f"C{number}"
+            curves = (measure, "o-", model), (f"blur_{measure}", "s:", f"{model}, blur of equal error")
+            for column, style, label in curves:
                 if column in rows:
                     axis.plot(x[is_drawn], rows[column][is_drawn], style, color=colour, label=label)
                     axis.plot(x[~is_drawn], rows[column][~is_drawn], "D", color=colour)
