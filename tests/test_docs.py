@@ -1,6 +1,7 @@
 """The manual's examples work as they stand."""
 
 import argparse
+import os
 import re
 import shlex
 import shutil
@@ -146,7 +147,8 @@ def test_commands_that_need_real_data_name_what_exists(page, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_small_chapter_reaches_the_front_page(clone, make_images):
+def test_the_small_chapter_reaches_the_front_page(clone, make_images, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()), prepend=os.pathsep)
     shutil.copytree(ROOT / "haidbook", "haidbook")
     contents = (ROOT / "_toc.yml").read_text()
     Path("_toc.yml").write_text(contents.replace("book/shapes\n", "book/shapes\n      - file: book/contrast\n"))
