@@ -257,16 +257,12 @@ def work(trial):
 
 
 plan = Plan(
-<<<<<<< HEAD
     [*sources, *size_sources.values()],
     tool_trials + size_trials,
     work,
-    needs=[lambda: "Question 4 trains no network, and its cost is not estimated."],
-=======
-    [*sources, *size_sources.values(), top_source],
-    tool_trials + size_trials,
-    work,
->>>>>>> own
+    needs=[
+        lambda: "Question 4 trains no network, and its cost is not estimated."
+    ],
 )
 
 # %%
@@ -364,7 +360,7 @@ figures.show_dino_loss(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training("made_by")
+page.show_training("made_by", dashed_by="level")
 
 # %% [markdown]
 # ## Verdicts
