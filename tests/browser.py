@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 SCREENS = {"desktop": {"width": 1280, "height": 900}, "phone": {"width": 375, "height": 667}}
+OTHER_SCREENS = {"tablet": {"width": 820, "height": 1180}, "short": {"width": 667, "height": 320}}
 
 
 @contextmanager
@@ -17,7 +18,8 @@ def chromium():
 
 def open_page(browser, screen, **options):
     """A page without a network, and the list of its errors and of its attempts to reach one."""
-    page, faults = browser.new_context(viewport=SCREENS[screen], offline=True, **options).new_page(), []
+    viewport = (SCREENS | OTHER_SCREENS)[screen]
+    page, faults = browser.new_context(viewport=viewport, offline=True, **options).new_page(), []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("request", lambda asked: asked.url.startswith(("file:", "data:", "blob:")) or faults.append(asked.url))

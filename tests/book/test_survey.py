@@ -104,6 +104,8 @@ def test_a_participant_fills_it_in_and_the_analysis_reads_the_file(folder, surve
                 if position == 9:
                     page.get_by_role("button", name="Back").click()
                     page.reload()
+                    for tab in other, page:
+                        tab.get_by_role("button", name="Yes, continue").click()
                     assert other.inner_text("#progress") == "Picture 8 of 36"
                     page.get_by_role("button", name="Next").click()
                 assert page.inner_text("#progress") == f"Picture {position} of 36"
