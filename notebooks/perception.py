@@ -23,7 +23,7 @@ page = Page(chapter.CHAPTER)
 # ## Method
 #
 # Each picture is a drawing at some *level*, which is its number of shapes, or a photograph, which we call the level
-# *raster*. Half of the images count as easy to make out, and half as hard. By default they are crops of ten pictures
+# *raster*. Half of the images count as easy to make out, and half as hard. By default they are crops of four pictures
 # from scikit-image, which only show what the page is like. [Running a survey](../docs/survey.md) goes through it with
 # your own images.
 
@@ -61,12 +61,15 @@ from haidlib.study.costs import Plan
 plan = Plan([source] if build else [])
 
 # %%
-from haidbook.perception.design import by_clutter, by_name, make_forms
+from haidbook.perception import design
 
 if build:
     store = source.store()
-    named = {"easy": easy, "hard": hard} if easy or hard else None
-    chosen = by_name(store, named, count) if named else by_clutter(store, count)
+    if easy or hard:
+        chosen = design.by_name(store, {"easy": easy, "hard": hard}, count)
+    else:
+        classes = design.DEMO_OBJECTS if data == "demo-photos" else ()
+        chosen = design.by_clutter(store, count, classes)
 
 # %% [markdown]
 # ### The question
@@ -102,7 +105,7 @@ from haidlib.study.provenance import data_name
 
 directory = Path(folder).expanduser()
 if build:
-    forms = make_forms(store, chosen, shown, rotate)
+    forms = design.make_forms(store, chosen, shown, rotate)
     survey = Survey(instructions, question, choices, forms, groups)
     if not folder:
         directory = home() / "surveys" / f"{Path(data).name}-{survey.name}"

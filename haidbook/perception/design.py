@@ -16,6 +16,7 @@ from ..survey.page import Picture
 
 _LARGEST = 512  # pixels on a picture's longer side
 _CANDIDATES = 200
+DEMO_OBJECTS = "astronaut", "chelsea", "coffee", "coins"  # the other classes of demo-photos are textures or sky
 
 
 def clutter(image: Image.Image) -> int:
@@ -24,10 +25,16 @@ def clutter(image: Image.Image) -> int:
     return file.tell()
 
 
-def by_clutter(store: Store, count: int) -> dict[str, list[int]]:
-    """Return the indices of the least and the most cluttered images, among a seeded choice of different ones."""
+def by_clutter(store: Store, count: int, classes: Sequence[str] = ()) -> dict[str, list[int]]:
+    """Return the indices of the least and the most cluttered images, among a seeded choice of different ones.
+
+    If `classes` names any, only their images are chosen.
+    """
     originals = HAID(store, "raster", None, size=128)
-    small = {originals.image(index).tobytes(): index for index in sample_of(store, max(_CANDIDATES, 4 * count))}
+    candidates = list(sample_of(store, max(_CANDIDATES, 4 * count)))
+    if classes:
+        candidates = [index for index in candidates if originals.classes[originals.targets[index]] in classes]
+    small = {originals.image(index).tobytes(): index for index in candidates}
     if len(small) < 2 * count:
         raise ValueError(f"the survey takes {2 * count} different images, and there are {len(small)}")
     ranked = sorted(small.values(), key=lambda index: clutter(originals.image(index)))
