@@ -69,7 +69,7 @@ def show_map(run: Run) -> None:
     points = run.extra["map"].sample(frac=1, random_state=0)  # so that no level covers the others
     _, axis = plt.subplots(figsize=(8, 5.8))
     sns.scatterplot(x=points["x"], y=points["y"], s=7, linewidth=0, ax=axis, **samples.coloured_by_level(points))
-    sns.move_legend(axis, "upper left", bbox_to_anchor=(1, 1), markerscale=3)
+    plots.legend_beside(axis, markerscale=3)
     axis.set(xlabel="UMAP 1 (no unit)", ylabel="UMAP 2 (no unit)")
     plots.show_figure("The paper's view: all levels on one UMAP plot", run)
 

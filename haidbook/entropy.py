@@ -43,12 +43,12 @@ def _in_words(run: Run, measure: str, trend: str, correlate: str) -> str:
     """Say whether the run shows a `trend`, which is so if its claim holds, and give the correlation."""
     shows = "shows" if correlated(run.summary, measure).outcome == "holds" else "does not show"
     correlation = f"the rank correlation of entropy with {correlate} is {_correlation(run, measure)}"
-    return f"The run {shows} that {trend}, for every number of shapes tried: {correlation}."
+    return f"The run {shows} that, with every number of shapes that we tried, {trend}: {correlation}."
 
 
 def _answer(run: Run) -> str:
     further = "complex images lie further from their drawings in a pretrained model's embedding"
-    misclassified = "drawing them more often turns a classifier's right answer wrong"
+    misclassified = "a classifier's right answer turns wrong more often when a complex image is drawn"
     return f"{_in_words(run, 'loss', further, 'that distance')} {_in_words(run, 'lost', misclassified, 'such losses')}"
 
 
@@ -75,7 +75,7 @@ def show_groups(run: Run) -> None:
         axis.set_xlabel("Mean entropy of the group (bits)")
     left.set_ylabel("DINO loss (cosine distance)")
     right.set_ylabel("Accuracy (%)")
-    sns.move_legend(right, "upper left", bbox_to_anchor=(1, 1))
+    plots.legend_beside(right)
     plots.show_figure(
         f"Over images, the rank correlation of entropy with DINO loss is {_correlation(run, 'loss')}", run
     )

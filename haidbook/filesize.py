@@ -58,11 +58,12 @@ def _answer(run: Run) -> str:
 def show_sizes(run: Run) -> None:
     """Plot each format's error against its size, as written and after gzip, and tabulate them."""
     _, axes = plt.subplots(1, 2, figsize=(10, 4.8), sharey=True)
-    style = {"hue": "format", "style": "format", "markers": True, "dashes": False, "palette": "colorblind"}
+    colours = plots.palette(run.summary["format"])
+    style = {"hue": "format", "style": "format", "markers": True, "dashes": False, "palette": colours}
     for axis, (column, title) in zip(axes, {"kb": "As written", "gzip_kb": "After gzip"}.items(), strict=True):
         sns.lineplot(_for_all_images(run), x=column, y="rmse", legend=axis is axes[1], ax=axis, **style)
         axis.set(xscale="log", xlabel="Mean size (kB)", ylabel="Mean RMSE (0 to 255)", title=title)
-    sns.move_legend(axes[1], "upper left", bbox_to_anchor=(1, 1), title=None)
+    plots.legend_beside(axes[1], title=None)
     plots.show_figure(_store_and_webp(run), run)
     summary = run.summary
     table = {

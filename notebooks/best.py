@@ -109,4 +109,4 @@ page.show_setup()
 # parameter `picture` takes an image of your own.
 
 # %% tags=["remove-input"]
-page.show_how_to_rerun()
+page.show_how_to_rerun(with_profile=False)

@@ -104,7 +104,8 @@ plan = Plan([source], trials, partial(classifier_work, recipe))
 
 # %% [markdown]
 # [`classify`](../haidlib/study/classification.py) trains and tests each network. Caltech has no validation split, so
-# the last epoch is tested. The 95% intervals come from resampling test images and seeds.
+# the last epoch is tested. On data that has one, such as the demo's, the epoch with the best validation accuracy is
+# tested. The 95% intervals come from resampling test images and seeds.
 
 # %%
 from haidlib.study.classification import classify, summarise_curves
@@ -128,7 +129,7 @@ chapter.show_accuracy(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training()
+page.show_training(dashed_by="share")
 
 # %% [markdown]
 # ## Verdict

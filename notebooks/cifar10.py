@@ -211,7 +211,7 @@ chapter.show_accuracy(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training()
+page.show_training(dashed_by="effort")
 
 # %% [markdown]
 # ## Verdict

@@ -268,7 +268,7 @@ show_predictions(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training()
+page.show_training(dashed_by="model")
 
 # %% [markdown]
 # ## Verdicts

@@ -209,7 +209,7 @@ chapter.show_accuracy(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training("network")
+page.show_training("network", dashed_by="level")
 
 # %% [markdown]
 # ## Verdict

@@ -284,7 +284,7 @@ figures.show_agreement(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training()
+page.show_training(name=figures.level_name)
 
 # %% [markdown]
 # ## Verdicts

@@ -41,14 +41,14 @@ def show_formats(run: Run) -> None:
     """Plot and tabulate each format's error and DINO loss by budget."""
     rows = complete(run)
     _, axes = plt.subplots(1, 2, figsize=(10, 4.8))
-    style = {"hue": "format", "style": "format", "markers": True, "palette": "colorblind"}
+    style = {"hue": "format", "style": "format", "markers": True, "palette": plots.palette(rows["format"])}
     formats = sorted(rows["format"].unique(), key=lambda name: name not in (TRIANGLES, "WebP", "JPEG"))
     for axis, (measure, name) in zip(axes, MEASURES.items(), strict=True):
         sns.lineplot(rows, x="budget", y=measure, hue_order=formats, legend=axis is axes[1], ax=axis, **style)
         axis.set(xscale="log", xlabel="Bytes allowed", ylabel=f"Mean {name}")
         axis.set_xticks(budgets := rows["budget"].unique(), [f"{budget:,}" for budget in budgets])
         axis.minorticks_off()
-    sns.move_legend(axes[1], "upper left", bbox_to_anchor=(1, 1), title=None)
+    plots.legend_beside(axes[1], title=None)
     plots.show_figure(least_error(run), run)
     for measure, form in {"rmse": "{:.1f}", "loss": "{:.2f}"}.items():
         means = rows.pivot(index="format", columns="budget", values=measure).loc[rows["format"].unique()]

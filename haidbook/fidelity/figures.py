@@ -40,12 +40,12 @@ def show_accuracy(run: Run) -> None:
     _, (left, right) = plt.subplots(1, 2, figsize=(10, 4.8), sharey=True)
     curves = plots.by_column(run.summary, "made_by")
     plots.plot_levels(curves, "accuracy", plots.ACCURACY, left).get_legend().remove()
-    colours = {line.get_label(): line.get_color() for line in left.lines}
+    colours = plots.palette(curves)
     for name, rows in curves.items():
         style = "D" if name == "raster" else "o-"
-        right.plot(rows["rmse"], rows["accuracy"], style, color=colours.get(name, plots.colour(name)), label=name)
+        right.plot(rows["rmse"], rows["accuracy"], style, color=colours[name], label=name)
     right.set(xlabel="Mean RMSE of the test images (0 to 255)")
-    right.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    plots.legend_beside(right)
     level = run.summary["level"].iloc[0]
     lowest = run.summary[run.summary["level"] == level].set_index("made_by")["accuracy"]
     ends = " to ".join(f"{lowest[name]:.0f}% ({name})" for name in (lowest.idxmin(), lowest.idxmax()))

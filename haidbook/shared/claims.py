@@ -44,6 +44,7 @@ class Claim(NamedTuple):
     by: str = ""  # a column of one of its tables, such as "model": the claim is judged for each of its values
     digits: int = 1
     scale: Callable[[Run], str] | None = None  # in place of the chapter's, if the claim rests on part of the run
+    context: str = ""  # sentences without which its verdicts would mislead
 
 
 def estimate(row: Any, measure: str, label: str, unit: str | None = None, digits: int | None = None) -> Estimate:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 
 from haidlib.study.intervals import Level
 from haidlib.study.results import Run
 
 from . import plots, tables
 from .claims import Verdict, estimate
+from .descriptions import listed
 from .rules import drawn_levels, rises
 
 Published = Mapping[tuple[str, float], Mapping[Level, float]]  # accuracy by the paper's model and share, and by level
@@ -64,9 +64,8 @@ def images_name(level: Level) -> str:
 def accuracy_in_words(run: Run) -> str:
     """Say the first model's accuracy at both ends of its curve and on photographs, without a full stop."""
     curve = first_curve(run)
-    *others, last = (f"{row.accuracy:.1f}% on {images_name(row.level)}" for row in _ends(curve))
-    listed = f"{', '.join(others)} and {last}" if others else last
-    return f"The accuracy of {curve['model'].iloc[0]} is {listed}"
+    accuracies = listed(f"{row.accuracy:.1f}% on {images_name(row.level)}" for row in _ends(curve))
+    return f"The accuracy of {curve['model'].iloc[0]} is {accuracies}"
 
 
 def accuracy_rises(run: Run) -> Verdict:
@@ -88,12 +87,12 @@ def show_curves(run: Run, finding: str, published: Published | None = None) -> N
     """Plot and tabulate each model's accuracy by level and share, beside the paper's where that is published."""
     published = published or {}
     models = plots.by_column(run.summary.sort_values("share", ascending=False, kind="stable"), "model")
-    _, axes = plt.subplots(1, len(models), figsize=(4 + 3.5 * len(models), 4.8), sharey=True, squeeze=False)
+    _, axes = plt.subplots(1, len(models), figsize=(4 + 3.5 * len(models), 5.4), sharey=True, squeeze=False)
     for axis, (model, rows) in zip(axes[0], models.items(), strict=True):
         curves = {f"{share:.0%} of the data": one for share, one in rows.groupby("share", sort=False)}
         plots.plot_levels(curves, "accuracy", plots.ACCURACY, axis, published.get((family(model), 1.0)))
         axis.set_title(model, parse_math=False)
-        sns.move_legend(axis, "upper left")
+        plots.legend_below(axis)
     plots.show_figure(finding, run)
     for model, rows in models.items():
         columns = {}

@@ -1,6 +1,7 @@
 """A run's setup in words, from its provenance and its rows."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 
 import pandas as pd
@@ -82,4 +83,10 @@ def data_caption(source: Run | str) -> str:
 
 def _titles(provenance: Provenance) -> str:
     parts = [replace(provenance, parts={}), *provenance.parts.values()]
-    return " and ".join(dict.fromkeys(one.title if one.is_real else f"the demo set “{one.data}”" for one in parts))
+    return listed(dict.fromkeys(one.title if one.is_real else f"the demo set “{one.data}”" for one in parts))
+
+
+def listed(phrases: Iterable[str]) -> str:
+    """Join phrases as in "a, b and c"."""
+    *others, last = phrases
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,6 +1,7 @@
 """The flow of a chapter's page: the answer, the run that it shows, its verdicts, its setup, and how to rerun it."""
 
 import os
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
@@ -19,6 +20,8 @@ from .history import show_history, with_history
 _RERUN = """\
 To rerun this chapter on real data, [get the data](../docs/data.md) and run `haid run --profile cpu {name}` in a clone.
 Add `-p NAME VALUE` to change [any parameter](../docs/study.md), for instance to use [your own images](../docs/own.md).
+"""
+_DOWNLOAD = """\
 The download button at the top gives this notebook, which needs only haidlib: install it with `pip install ".[study]"`
 in a clone, or with `pip install "haidlib-<version>-py3-none-any.whl[study]"` from a wheel."""
 
@@ -63,13 +66,16 @@ class Page:
         answer = escape(self.chapter.answer(run))
         return f'<p class="answer"><b>Answer.</b> {answer}</p><p class="data-source">{escape(source)}</p>'
 
-    def show_training(self, by: str = "level") -> None:
-        """Plot each trial's loss and validation score by epoch, coloured by a column of the rows."""
+    def show_training(self, by: str = "level", dashed_by: str = "", name: Callable = tables.level_name) -> None:
+        """Plot each trial's loss and validation score by epoch. The arguments are those of `show_history`."""
         if self.run and "history" in self.run.extra:
-            show_history(self.run, by)
+            show_history(self.run, by, dashed_by, name)
         elif self._made and "history" in self._made.extra:
-            tables.show_text("The recorded run did not keep its epochs, so these are those of the demo.")
-            show_history(self._made, by)
+            tables.show_text(
+                "The recorded run did not keep its losses by epoch. This figure shows the small demo run in its place,"
+                " so it is not the training behind the results above, and supports no claim."
+            )
+            show_history(self._made, by, dashed_by, name)
 
     def show_verdicts(self) -> None:
         """Show each claim with its rule, and the estimates and verdict of each condition."""
@@ -79,6 +85,7 @@ class Page:
             paper = f" <i>The paper:</i> {escape(claim.paper)}." if claim.paper else ""
             found = verdicts_html(verdicts[verdicts["claim"] == claim.id], with_notes=True)
             blocks.append(f'<div class="claim" id="{escape(claim.id)}"><p><b>{escape(claim.wording)}</b>{paper}</p>')
+            blocks.append(f"<p>{escape(claim.context)}</p>" if claim.context else "")
             blocks.append(f"<p><i>Our rule:</i> {escape(claim.rule_wording)}</p>{found}</div>")
         key = "Brackets hold 95% intervals. “Clearly” means that the interval of a difference leaves out zero."
         source = data_caption(self.run) if self.run else ""
@@ -94,14 +101,9 @@ class Page:
         table = pd.DataFrame(columns | {"This run": ours}).loc[aspects]
         tables.show_table(table.reset_index(names=""), self.run)
 
-    def show_how_to_rerun(self) -> None:
-        """Say how to rerun the chapter, in a clone or as a downloaded notebook."""
-        show_how_to_rerun(self.chapter.name)
-
-
-def show_how_to_rerun(notebook: str) -> None:
-    """Say how to rerun a notebook, in a clone or after downloading it."""
-    tables.show_markdown(_RERUN.format(name=notebook))
+    def show_how_to_rerun(self, with_profile: bool = True) -> None:
+        """Say how to rerun the chapter as a downloaded notebook, and in a clone if a profile gives it real data."""
+        tables.show_markdown((_RERUN.format(name=self.chapter.name) if with_profile else "") + _DOWNLOAD)
 
 
 def verdicts_html(rows: pd.DataFrame, with_notes: bool = False) -> str:

@@ -1,7 +1,7 @@
 """Plots that look alike in every chapter. Each figure names the data behind it."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import cycle
 from typing import Any
 
@@ -23,7 +23,12 @@ _COLOURS = {
     "best": _PALETTE[2],
     "raster": _PALETTE[3],
     "blurred": _PALETTE[7],
+    "blur": _PALETTE[7],
+    "random": _PALETTE[7],
+    "JPEG": _PALETTE[4],
+    "WebP": (0.1, 0.1, 0.1),
 }
+_SPARE = [*_PALETTE[:5], _PALETTE[9], "#5d3a9b", "#8c510a", _PALETTE[7]]  # without the palette's pale shades
 
 
 def use_theme() -> None:
@@ -35,7 +40,26 @@ def colour(name: Level) -> Any:
     """Return the colour that a level or an effort has in every chapter, if it has one."""
     if isinstance(name, str):
         return _COLOURS.get(name)
-    return sns.color_palette("viridis_r", as_cmap=True)(0.1 + 0.45 * np.log10(max(name, 10) / 10))
+    return sns.color_palette("viridis_r", as_cmap=True)(0.2 + 0.4 * np.log10(max(name, 10) / 10))
+
+
+def palette(names: Iterable[Any]) -> dict[Any, Any]:
+    """Give each name its `colour`, or else a spare one that none of the others has."""
+    fixed = {name: colour(name) for name in names}
+    spare = cycle(shade for shade in _SPARE if shade not in fixed.values())
+    return {name: shade or next(spare) for name, shade in fixed.items()}
+
+
+def legend_beside(axis: Any, **options: Any) -> None:
+    """Move an axis's legend to its right, where it covers nothing."""
+    if axis.get_legend() is None:
+        axis.legend()
+    sns.move_legend(axis, "upper left", bbox_to_anchor=(1, 1), **options)
+
+
+def legend_below(axis: Any) -> None:
+    """Put an axis's legend below it, which suits a figure with several panels."""
+    axis.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, frameon=False)
 
 
 def label_figure(title: str, source: Run | str) -> None:
@@ -61,9 +85,10 @@ def plot_levels(
 
     `paper` gives the paper's values by level, which are drawn as a dashed line.
     """
-    axis = axis or plt.subplots(figsize=(7.5, 4.4))[1]
-    others = (shade for shade in cycle(_PALETTE) if shade not in map(colour, curves))
-    lines = [(str(name), rows, colour(name) or next(others), "-") for name, rows in curves.items()]
+    is_alone = axis is None
+    axis = axis or plt.subplots(figsize=(8.5, 4.6))[1]
+    colours = palette(curves)
+    lines = [(str(name), rows, colours[name], "-") for name, rows in curves.items()]
     lines += [("the paper", as_table(paper, measure), "0.2", "--")] if paper else []
     levels = ordered([level for _, rows, *_ in lines for level in rows["level"]])
     for number, (name, rows, shade, style) in enumerate(lines):
@@ -77,6 +102,8 @@ def plot_levels(
             axis.vlines(x, rows[f"{measure}_low"], rows[f"{measure}_high"], color=shade)
     axis.set_xticks(range(len(levels)), [level if isinstance(level, str) else f"{level:,}" for level in levels])
     axis.set(xlabel="Level (shapes)", ylabel=label)
+    if is_alone and axis.get_legend():
+        legend_beside(axis)
     return axis
 
 

@@ -19,7 +19,6 @@ from .spaces import METRICS
 
 _TAU = "Kendall's tau, with 95% intervals"
 _NAMES = {"ceiling": "the noise ceiling", "features": "rated features"}
-_LEGEND_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False, "fontsize": 9}
 _THUMBNAIL = 26  # points
 
 
@@ -56,7 +55,7 @@ def show_competitors(run: Run) -> None:
         style = {"color": "0.3", "linestyle": "--"} if level == "ceiling" else {"color": f"C{number}"}
         axis.axhline(tau, label=_competitor_name(level), **style)
     axis.set(xlabel="Dimensions of the space", ylim=(min(0, others["tau"].min()), None))
-    axis.legend(**_LEGEND_BESIDE)
+    plots.legend_beside(axis, fontsize=9)
     plots.show_figure(f"The {_competitor_name(best.level)} does best of the spaces, with a tau of {best.tau:.2f}", run)
 
 
@@ -78,7 +77,7 @@ def show_levels(run: Run) -> None:
     """Plot and tabulate each network's tau by the level of the drawings that it sees."""
     levels = run.extra["levels"]
     curves = plots.by_column(levels, "model")
-    plots.plot_levels(curves, "tau", _TAU).legend(**_LEGEND_BESIDE)
+    plots.plot_levels(curves, "tau", _TAU)
     drawn, originals = span(drawn_levels(levels)["tau"]), span(levels[levels["level"] == "raster"]["tau"])
     plots.show_figure(f"A network's tau is {drawn} on drawings, and {originals} on the original images", run)
     tables.show_by_level({f"Tau, {name}": tables.with_intervals(rows, "tau", 2) for name, rows in curves.items()}, run)

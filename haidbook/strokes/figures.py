@@ -17,7 +17,8 @@ from .chapter import own_curve
 _CURVES = {"own": "trained at this level", "raw": "trained on raw sketches"}
 
 
-def _level_name(level: Level) -> str:
+def level_name(level: Level) -> str:
+    """Return a level as a label. Here it counts points, and not shapes."""
     return level if isinstance(level, str) else f"at most {level} points"
 
 
@@ -27,7 +28,7 @@ def show_examples(raw: Sequence[Sketch], versions: Sequence[Mapping[Level, Strok
         raw[index].word: [rendered(from_strokes(strokes).to_svg()) for strokes in versions[index].values()]
         for index in np.random.default_rng(0).choice(len(raw), 3)
     }
-    pictures.show_pictures(rows, list(map(_level_name, versions[0])), "The same sketches at each level", data)
+    pictures.show_pictures(rows, list(map(level_name, versions[0])), "The same sketches at each level", data)
 
 
 def show_offsets(strokes: Strokes, data: str) -> None:
@@ -46,7 +47,7 @@ def show_accuracy(run: Run) -> None:
     plots.show_figure(finding, run)
     columns = {"Mean number of points": own.set_index("level")["points"].map("{:.0f}".format)}
     columns |= {f"Accuracy, {name} (%)": tables.with_intervals(rows, "accuracy") for name, rows in curves.items()}
-    tables.show_by_level(columns, run, name=_level_name)
+    tables.show_by_level(columns, run, name=level_name)
 
 
 def show_agreement(run: Run) -> None:

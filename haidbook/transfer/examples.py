@@ -51,13 +51,14 @@ def with_mask(image: Image.Image, mask: torch.Tensor) -> Image.Image:
 
 
 def with_boxes(image: Image.Image, objects: Target, scale: float = 1) -> Image.Image:
-    """Draw each box with its class, and its score if it has one."""
+    """Draw each box with its class. Boxes with scores are listed in the image's corner, the best first."""
     painted = image.copy()
     for index, label in reversed(list(enumerate(objects["labels"].tolist()))):
         box = (scale * objects["boxes"][index]).tolist()
         ImageDraw.Draw(painted).rectangle(box, None, tuple(_COLOURS[label]), max(1, image.width // 80))
         score = f" {objects['scores'][index]:.2f}" if "scores" in objects else ""
-        _write(painted, box[:2], CLASSES[label] + score, label)
+        corner = (box[0], box[1]) if not score else (0, index * image.width / 11)  # predicted boxes often coincide
+        _write(painted, corner, CLASSES[label] + score, label)
     return painted
 
 
