@@ -98,9 +98,12 @@ CHAPTER = Chapter(
             lambda run: small_gap(run.summary),
             f"It holds if accuracy rises at every level, and the interval of the gap lies below {SMALL_GAP:g} points."
             " As a control, the gap at the lowest level must be clearly above zero. It fails if the interval lies above"
-            f" {SMALL_GAP:g} points, or if a step is clearly down. The primitive effort is like the authors' tool.",
+            f" {SMALL_GAP:g} points, or if a step is clearly down.",
             paper="a gap of 1.9 points",
             by="effort",
+            context="The primitive effort draws like the authors' tool, so its verdict is the one on the paper. The"
+            " fast effort draws more exactly. The authors' photographs were JPEG copies and ours are the originals,"
+            " which may widen our gap; we have not tested that.",
         )
     ],
     _answer,

@@ -24,7 +24,8 @@ def show_runs() -> None:
         {
             "Chapter": run.notebook,
             "Profile": run.profile,
-            "Data": run.copy,
+            "Data": run.provenance.title,
+            "Copy": run.copy,
             "Trials": len(run.rows),
             "Time": duration(run.rows["seconds"].sum()),
             "Device": "; ".join(run.rows["device"].unique()),

@@ -105,7 +105,8 @@ def allot(originals, indices, rule, part, level, mode):
 
 
 # %% [markdown]
-# A *trial* is one such call. Finished trials are remembered, so a rerun does only what has changed.
+# One *trial* allots the shapes of one of the three sets of images by one rule. Finished trials are remembered, so a
+# rerun does only what has changed.
 
 # %%
 from haidlib.study.trials import grid, predictions, run_trials

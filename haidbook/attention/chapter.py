@@ -87,6 +87,6 @@ CHAPTER = Chapter(
     _answer,
     paper={"Attention": "a few pictures", **detection.PAPER_SETUP, **provenance.PAPER_SETUP, "Networks": "resnet50"},
     details=_details,
-    scale=provenance.scale,
+    scale=lambda run: f"{provenance.scale(run)}; attention on {run.rows['images'].iloc[0]:,} images",
     upgrade=_upgrade,
 )

@@ -110,7 +110,8 @@ CHAPTER = Chapter(
             "pixels",
             lambda run: exact_shapes(run.extra["ablation"]),
             f"It holds if, without the five ablation factors, no line moves by more than {EXACT:g} pixel of 256 in any"
-            " seed, and fails otherwise. As a control, with all five a line of the square or the star must.",
+            " seed, and fails otherwise. As a control, with all five a line of the square or the star must move by"
+            " more.",
             digits=2,
             scale=lambda run: f"3 shapes, {run.provenance.settings['toy_epochs']} epochs",
         ),
@@ -123,7 +124,7 @@ CHAPTER = Chapter(
         ),
         Claim(
             "deepsvg.regression_beats_classification",
-            "Regressing the coordinates reconstructs unseen icons better than classifying them, as DeepSVG does.",
+            "Regressing the coordinates reconstructs unseen icons better than DeepSVG's way of classifying them.",
             "pixels",
             _regression_beats_classification,
             "It holds if the model with regression is clearly closer, and fails if it is clearly further.",

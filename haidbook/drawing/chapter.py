@@ -115,7 +115,8 @@ CHAPTER = Chapter(
         ),
         Claim(
             "drawing.amplifies",
-            "A held-out classifier gives such a print a higher probability of its class than most photographs get.",
+            "An abstract print that classifiers draw gets a higher probability of its class from a held-out classifier"
+            " than most photographs do.",
             "%",
             lambda run: _mostly(run, "outscored", "Photographs of its class that a print outscores"),
             f"We count the validation photographs that the first held-out model scores below the print. {_MOSTLY}",
