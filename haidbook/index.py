@@ -7,10 +7,11 @@ import yaml
 from IPython.display import HTML, display
 
 from haidlib.study.project import records
+from haidlib.study.results import Run
 
 from .shared import tables
 from .shared.chapter import Chapter, find_chapter
-from .shared.claims import judge
+from .shared.claims import Claim, judge
 from .shared.page import verdicts_html
 
 
@@ -31,9 +32,11 @@ def show_tally() -> None:
         run = chapter.recorded()
         for claim in (claim for claim in chapter.claims if claim.paper):
             outcomes = set(judge([claim], run)["outcome"]) - {"not run"} or {"not run"}
-            tally[outcomes.pop() if len(outcomes) == 1 else "differs between conditions"] += 1
+            tally[outcomes.pop() if len(outcomes) == 1 else "differs between networks or efforts"] += 1
     counts = "; ".join(f"{outcome}: {count}" for outcome, count in tally.most_common())
-    tables.show_text(f"Our verdicts on the paper's {tally.total()} claims are these. {counts.capitalize()}.")
+    tables.show_text(
+        f"We count {tally.total()} claims in the paper, and these are our verdicts. {counts.capitalize()}."
+    )
 
 
 def show_claims() -> None:
@@ -47,6 +50,18 @@ def show_claims() -> None:
             display(HTML(f"<h3>{escape(caption)}</h3>{table}"))
 
 
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>" if text else ""
+
+
+def _scales(chapter: Chapter, claim: Claim, run: Run | None) -> str:
+    """Say how large our run was, and the paper's if it has the experiment."""
+    theirs = "; ".join(chapter.paper[aspect] for aspect in ("Images", "Input size") if aspect in chapter.paper)
+    lines = [f"<i>Ours:</i> {escape((claim.scale or chapter.scale)(run))}."] if run else []
+    lines += [f"<i>The paper's images:</i> {escape(theirs)}."] if theirs else []
+    return "<br>".join(lines)
+
+
 def _rows(chapter: Chapter) -> list[dict[str, str]]:
     """Return each claim's cells as HTML, by their headings."""
     run = chapter.recorded()
@@ -55,8 +70,8 @@ def _rows(chapter: Chapter) -> list[dict[str, str]]:
         {
             "Claim": f'<a href="{escape(chapter.name)}.html#{escape(claim.id)}">{escape(claim.wording)}</a>',
             "The paper found": escape(claim.paper),
-            "We found": verdicts_html(verdicts[verdicts["claim"] == claim.id]),
-            "Our data": escape((claim.scale or chapter.scale)(run)) if run else "",
+            "We found": verdicts_html(verdicts[verdicts["claim"] == claim.id]) + _paragraph(claim.context),
+            "Scale": _scales(chapter, claim, run),
         }
         for claim in chapter.claims
         if verdicts is not None

@@ -9,39 +9,74 @@
 # %% [markdown]
 # # What do vision models learn from simple shapes?
 #
-# ![A cat and a cup of coffee at 10, 100 and 1,000 shapes, and the photographs](../docs/levels.jpg)
+# A photograph can be redrawn with a few half-transparent shapes. Ten keep its colours and layout, and a thousand keep
+# most of its detail. How many does a network need to learn from, and what does it miss?
 #
-# *An Exploratory Study on Abstract Images and Visual Representations Learned from Them* (Haotian Li and Jianbo
-# Jiao, BMVC 2025) redrew photographs with 10 to 1,000 shapes, and asked how much networks and people still get from
-# them. This book reruns that study, independently of its authors, in notebooks that you can change.
-# [Try the levels yourself](explorer.ipynb).
+# :::{figure} ../docs/levels.jpg
+# :alt: A cat and a cup of coffee at 10, 100 and 1,000 shapes, and the photographs
+#
+# Two of scikit-image's photographs (right), drawn with 10, 100 and 1,000 shapes. A drawing's *level* is its number of
+# shapes, and the photograph itself is called *raster*. [Try the levels yourself](explorer.ipynb).
+# :::
+#
+# Haotian Li and Jianbo Jiao asked this in *An Exploratory Study on Abstract Images and Visual Representations Learned
+# from Them* (BMVC 2025), which we call the paper. This book reruns their study, independently of them, in notebooks
+# that you can change.
+#
+# ## What we found
 
 # %% tags=["remove-input"]
-from haidbook import index
+from haidbook import findings, index
 
+findings.show_findings()
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Our test accuracy by the number of shapes, beside the paper's"}}
+findings.show_curves()
+
+# %% [markdown]
+# On miniImageNet, compare the shapes of the two curves and not their heights, since the networks and the numbers of
+# classes differ. On CIFAR-10 the network is the paper's, and we draw with two *efforts*: `primitive` draws as well as
+# the authors' tool, and `fast` comes closer to the photograph.
+#
+# ## How far to trust that
+#
+# Most of our runs are much smaller than the paper's, and the table below gives both scales. A small run has small
+# images, which lack much of the detail that the paper is about: it can show a trend, but cannot confirm or refute the
+# paper's numbers. A *verdict* comes from a rule that was fixed before the run, and most rest on 95% intervals. Each
+# chapter says how it departs from the paper, and what was chosen after a run. [What ran where](runs.ipynb) lists every
+# run.
+
+# %% tags=["remove-input"]
 index.show_tally()
 
 # %% [markdown]
-# **How far to trust that.** Each verdict comes from a rule that was fixed before the run, and from 95% intervals. The
-# scale is in the table. A small run has small images, which lack much of the detail that the paper is about: it can
-# show a trend, but cannot confirm or refute the paper's numbers. Each chapter tabulates how it departs from the paper,
-# and [What ran where](runs.ipynb) lists every run.
-
-# %% [markdown]
-# ## The claims
+# ## Installing it
 #
-# First come the paper's claims, then ideas that its authors found too costly to try, and then related questions from
-# other work. A drawing's *level* is its number of shapes, and *raster* is the photograph. Brackets hold 95% intervals.
-
-# %% tags=["remove-input"]
-index.show_claims()
-
-# %% [markdown]
+# You need Python 3.11 or later. In a clone of the project:
+#
+# ```sh
+# pip install .                          # the generator alone, without torch
+# haid fit -i cat.jpg -o cat.svg -n 100  # draw a picture with 100 shapes
+# make book                              # run every chapter on demo data, and build this book
+# ```
+#
+# To run a downloaded chapter elsewhere, as on Colab, make a wheel with `pip wheel --no-deps .` in a clone. Install it
+# there with `pip install "haidlib-<version>-py3-none-any.whl[study]"`.
+#
 # ## Reading on
 #
 # Each chapter gives its question and answer, its method as code that you can change, its results, and its verdicts.
-# The results are those of a **recorded run** on real data. If you rerun a chapter with your own data or settings, the
-# same cells show yours.
+# The results are those of a *recorded run* on real data. If you rerun a chapter with your own data or with another
+# *profile* of settings, the same cells show yours. The [glossary](../docs/glossary.md) explains our terms.
 #
 # To go on, [draw your own pictures](../docs/fit.md), [rerun a chapter](../docs/study.md), or
 # [run the study on your own images](../docs/own.md).
+#
+# ## Every claim
+#
+# First come the paper's claims, then ideas that its authors found too costly to try, and then related questions from
+# other work. Brackets hold 95% intervals. A *control* shows whether the run could have seen a difference, and the
+# *DINO loss* is the distance between a drawing and its photograph in a pretrained network's embedding.
+
+# %% tags=["remove-input"]
+index.show_claims()
