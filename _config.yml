@@ -12,6 +12,8 @@ sphinx:
     myst_heading_anchors: 3
     html_static_path: [book/static]
     html_css_files: [book.css]
+    html_js_files: [[book.js, {defer: defer}]]
+    smartquotes_action: qe  # without dashes, so that --help keeps its hyphens
     autodoc_member_order: bysource
     autodoc_typehints: description
     autodoc_typehints_description_target: documented
@@ -19,6 +21,7 @@ sphinx:
     myst_enable_extensions: [colon_fence]  # no mathematics, for which MathJax would come from the network
     html_context: {default_mode: auto}
     extensions:  # in place of Jupyter Book's list, whose sphinx_thebe throws an error in every page
+      - haidbook.shared.glossary_links
       - haidbook.shared.source_pages
       - jupyter_book
       - myst_nb
