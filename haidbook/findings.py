@@ -49,7 +49,8 @@ FINDINGS = [
             "inconclusive": "We cannot tell whether drawings come close to photographs on small images.",
         },
         "On CIFAR-10, drawings of 100 shapes that are made like the authors' trail the photographs by"
-        " {0.estimate:.1f} points of accuracy.",
+        " {0.estimate:.1f} points of accuracy. Our photographs are the original files, and the authors' were JPEG"
+        " copies, which may account for some of that.",
         ["gap@100"],
         "primitive",
     ),
@@ -97,8 +98,8 @@ FINDINGS = [
             "fails": "Drawings do not give the accuracy of blur and JPEG of the same pixel error.",
             "inconclusive": "We cannot tell whether drawings give the accuracy of blur and JPEG of the same error.",
         },
-        "On CIFAR-10, blurred photographs in place of drawings change accuracy by {0.estimate:.1f} points, and JPEG"
-        " files by {1.estimate:.1f}. The paper does not test this.",
+        "On CIFAR-10, as a mean over the numbers of shapes, blurred photographs in place of drawings change accuracy"
+        " by {0.estimate:.1f} points, and JPEG files by {1.estimate:.1f}. The paper does not test this.",
         ["lead.blur", "lead.JPEG"],
     ),
 ]

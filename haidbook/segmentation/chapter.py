@@ -67,7 +67,8 @@ CHAPTER = Chapter(
             lambda run: between(run.summary),
             "It holds if every level is clearly above random weights in mIoU, and none is clearly above photographs."
             f" It fails if a level is clearly below random weights, or clearly above photographs. {CONTROL}",
-            paper="an mIoU of 45.1% from 10 shapes and 50.0% from 1,000, between 38.5% and 50.5%",
+            paper="an mIoU of 45.1% from 10 shapes and 50.0% from 1,000, between 38.5% from random weights and"
+            " 50.5% from photographs",
             by="model",
         ),
         Claim(

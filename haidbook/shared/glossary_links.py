@@ -13,7 +13,7 @@ def _link_terms(app: Sphinx, document: nodes.document, page: str) -> None:
     for italics in list(document.findall(nodes.emphasis)):
         word = italics.astext().lower()
         term = word if word in unlinked else word.removesuffix("s")
-        if term in unlinked and isinstance(italics.parent, nodes.paragraph):
+        if term in unlinked and isinstance(italics.parent, nodes.paragraph | nodes.caption):
             italics.replace_self(make_refnode(app.builder, page, *unlinked.pop(term), italics.deepcopy()))
 
 
