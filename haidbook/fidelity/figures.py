@@ -79,7 +79,8 @@ def show_dino_loss(run: Run) -> None:
         axis.plot(rows["rmse"], rows["loss"], "o-", color=plots.colour(effort), label=effort)
     axis.plot(fewer.rmse, fewer.loss, "*", color=plots.colour("fast"), markersize=14, label="fast, of equal error")
     for row in top.itertuples():
-        axis.annotate(f"{row.shapes:,.0f}", (row.rmse, row.loss), (6, -9), textcoords="offset points", fontsize=9)
+        offset = (-24, 5) if row.effort == "best" else (6, -9)  # its line lies just above that of fast
+        axis.annotate(f"{row.shapes:,.0f}", (row.rmse, row.loss), offset, textcoords="offset points", fontsize=9)
     axis.set(xlabel="Mean RMSE (0 to 255); the labels count shapes", ylabel="DINO loss (cosine distance)")
     axis.legend()
     finding = f"At the error of {most.shapes:,.0f} primitive shapes, fast drawings have a DINO loss of {fewer.loss:.2f}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -14,7 +15,7 @@ from haidlib.study.trials import history
 
 from . import plots
 
-_DASHES = "-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))
+_DASHES: tuple[Any, ...] = "-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1))
 
 
 def with_history(run: Run) -> Run:
