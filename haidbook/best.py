@@ -17,8 +17,11 @@ MOST_ERROR, LEAST_SPEED = 0.80, 10  # of the best effort, against Primitive
 _MODES = {0: "mixed shapes", 1: "triangles"}
 
 
-def _record() -> Run:
-    rows = read_csv(records() / "benchmarks" / "results" / "efforts.csv")
+def _record() -> Run | None:
+    path = records() / "benchmarks" / "results" / "efforts.csv"
+    if not path.exists():
+        return None
+    rows = read_csv(path)
     provenance = Provenance("imagenet-samples", images={"test": int(rows["images"].iloc[0])})
     return Run("best", rows, _at_default_budget(rows), provenance, BENCHMARK)
 

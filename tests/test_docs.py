@@ -149,7 +149,9 @@ def test_commands_that_need_real_data_name_what_exists(page, monkeypatch):
 def test_the_small_chapter_reaches_the_front_page(clone, make_images):
     shutil.copytree(ROOT / "haidbook", "haidbook")
     contents = (ROOT / "_toc.yml").read_text()
-    Path("_toc.yml").write_text(contents.replace("book/shapes\n", "book/shapes\n      - file: book/contrast\n"))
+    Path("_toc.yml").write_text(
+        contents.replace("- file: book/shapes", "- file: book/contrast\n      - file: book/shapes")
+    )
     for name, text in re.findall(r":caption: (\S+)\n(.*?)```", (ROOT / "docs/extend.md").read_text(), re.S):
         with open(name, "a", encoding="utf-8") as file:
             file.write(text)
