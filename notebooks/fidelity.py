@@ -260,7 +260,9 @@ plan = Plan(
     [*sources, *size_sources.values()],
     tool_trials + size_trials,
     work,
-    needs=[lambda: "Question 4 trains no network, and its cost is not estimated."],
+    needs=[
+        lambda: "Question 4 trains no network, and its cost is not estimated."
+    ],
 )
 
 # %%
@@ -358,7 +360,7 @@ figures.show_dino_loss(run)
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}
-page.show_training("made_by")
+page.show_training("made_by", dashed_by="level")
 
 # %% [markdown]
 # ## Verdicts
