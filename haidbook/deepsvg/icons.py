@@ -18,6 +18,7 @@ from haidlib.datasets.splits import hash_key
 from haidlib.vector import BOX, Graphic, Shape, Tensors, from_tensors, normalise, read_glyphs, read_svg, to_tensors
 from haidlib.vector.geometry import flattened
 from haidlib.vector.sketches import resampled
+from haidlib.vector.tensors import CapacityError
 
 from ..strokes.doodles import DEMO_FONTS
 
@@ -90,8 +91,7 @@ def read_icons(data: str, paths: int, commands: int) -> Icons:
         try:
             tensors = prepared(read(), paths, commands)
         except ValueError as error:
-            cause = str(error).partition(":")[0]
-            left_out[cause if cause.startswith("too many") else "cannot be represented"] += 1
+            left_out[f"too many {error.what}" if isinstance(error, CapacityError) else "cannot be represented"] += 1
             continue
         content = tensors.commands.tobytes() + tensors.arguments.round().astype(int).tobytes()
         if content in found or not tensors.visibility.any():

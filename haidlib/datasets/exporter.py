@@ -43,7 +43,7 @@ def export(
     levels: int | Iterable[int] | None = None,
     *,
     layout: str = "authors",
-    format: str | None = None,
+    format: str = "svg",
     size: int | None = None,
     workers: int | None = None,
     fork: bool = False,
@@ -60,7 +60,7 @@ def export(
         layout: "authors" writes `<split>/<class>/<N>_shapes_mode<M>/<name>.svg`. "levels" writes a tree for each level,
             `<N>/<split>/<class>/<name>.png`, of which torchvision's `ImageFolder` reads one split. It adds the
             originals as the level `raster`, and lists every file in `manifest.csv`.
-        format: "svg" or "png". By default it is the one that the layout shows.
+        format: "svg" or "png". The layout "levels" is always PNG.
         size: the longer side in pixels. By default, each image's own.
         workers: how many images are written at once. By default, one for each core.
         fork: use processes on Linux, as in :func:`build`.
@@ -75,7 +75,6 @@ def export(
         400
     """
     store = store if isinstance(store, Store) else Store(store)
-    format = format or ("png" if layout == "levels" else "svg")
     if format not in ("svg", "png") or layout not in ("authors", "levels"):
         raise ValueError(f"the format is svg or png and the layout authors or levels, not {format!r} and {layout!r}")
     if size is not None:
@@ -88,7 +87,7 @@ def export(
     folder, names = Path(folder), _names(samples)
 
     def target(index: int, level: int | str) -> Path:
-        parent, name = _class_folder(samples[index]), f"{names[index]}.{'png' if level == 'raster' else format}"
+        parent, name = _class_folder(samples[index]), f"{names[index]}.{'png' if layout == 'levels' else format}"
         return (
             Path(str(level), parent, name) if layout == "levels" else parent / authors.level_folder(level, mode) / name
         )

@@ -59,6 +59,12 @@ class Provenance:
 
         Returns:
             The provenance, with the store's facts filled in.
+
+        Example:
+            >>> from haidlib.study.provenance import Provenance
+            >>> from haidlib.study.stores import drawn
+            >>> Provenance.of("demo-photos", drawn("demo-photos", [2]), epochs=3).images
+            {'train': 160, 'val': 20, 'test': 20}
         """
         side = round(median(min(store.drawing(row, 0).size) for row in store.rows(None).tolist()))
         images = {split: len(store.rows(split)) for split in SPLITS if split in store.splits}
@@ -74,6 +80,11 @@ class Provenance:
 
         Returns:
             The provenance.
+
+        Example:
+            >>> from haidlib.study.provenance import Provenance
+            >>> Provenance.from_dict({"data": "photos", "epochs": 3}).settings
+            {'epochs': 3}
         """
         settings = dict(about)
         facts = {name: settings.pop(name) for name in _FACTS if name in settings}
@@ -86,6 +97,11 @@ class Provenance:
 
         Returns:
             The dictionary that a run's JSON file holds.
+
+        Example:
+            >>> from haidlib.study.provenance import Provenance
+            >>> Provenance("photos", settings={"epochs": 3}).to_dict()
+            {'data': 'photos', 'epochs': 3}
         """
         if taken := set(self.settings) & {*_FACTS, *self.images}:
             raise ValueError(f"the setting {min(taken)!r} has the name of a fact of the data; rename it")

@@ -74,11 +74,19 @@ class Run:
         """Whether its data can support a claim, which demo data cannot."""
         return self.provenance.is_real
 
-    def save(self, folder: Path | None = None) -> None:
+    def save(self, folder: str | Path | None = None) -> None:
         """Write the run's files, in place of those of the notebook's last run.
 
         Args:
             folder: where to. By default it is $HAID_HOME/results.
+
+        Example:
+            >>> import pandas as pd
+            >>> from haidlib.study.results import Run
+            >>> rows = pd.DataFrame({"level": [10], "accuracy": [40.0]})
+            >>> Run("mine", rows, rows, {}).save("tables")
+            >>> pd.read_csv("tables/mine.csv").equals(rows)
+            True
         """
         folder = Path(folder or os.environ.get(OUTPUT) or home() / "results")
         tables = {"csv": self.rows, "summary.csv": self.summary} | {f"{n}.csv": one for n, one in self.extra.items()}

@@ -59,6 +59,7 @@ def grid(**axes: Iterable[Any]) -> list[dict[str, Any]]:
         One dictionary of parameters for each trial. The last parameter changes fastest.
 
     Example:
+        >>> from haidlib.study.trials import grid
         >>> grid(level=[10, "raster"], seed=[0])
         [{'level': 10, 'seed': 0}, {'level': 'raster', 'seed': 0}]
     """
@@ -93,6 +94,7 @@ def run_trials(
         `device`, `commit` and `trial`, which is the trial's identifier.
 
     Example:
+        >>> from haidlib.study.trials import grid, run_trials
         >>> def square(side, scale):
         ...     return {"area": scale * side**2}
         >>> rows = run_trials(square, grid(side=[2, 3]), workers=1, scale=10)
@@ -133,6 +135,7 @@ def predictions(trial: str) -> dict[str, np.ndarray]:
         Each array, under the name that the trial's function gave it.
 
     Example:
+        >>> from haidlib.study.trials import grid, predictions, run_trials
         >>> import numpy as np
         >>> rows = run_trials(lambda count: {"classes": np.arange(count)}, grid(count=[3]))
         >>> predictions(rows["trial"][0])
@@ -183,6 +186,7 @@ def keep_weights(weights: Mapping[str, torch.Tensor]) -> None:
         Nothing. :func:`weights` loads what was saved.
 
     Example:
+        >>> from haidlib.study.trials import grid, keep_weights, run_trials, weights
         >>> import torch
         >>> def experiment(width):
         ...     keep_weights({"bias": torch.zeros(width)})
@@ -206,6 +210,7 @@ def weights(trial: str) -> dict[str, torch.Tensor]:
         The state dictionary, on the CPU.
 
     Example:
+        >>> from haidlib.study.trials import grid, keep_weights, run_trials, weights
         >>> import torch
         >>> def experiment(width):
         ...     keep_weights(torch.nn.Linear(width, 2).state_dict())

@@ -16,6 +16,17 @@ USED = np.array([[0] * 6, [0] * 4 + [1] * 2, [0] * 4 + [1] * 2, [1] * 6, [0] * 6
 MAX_CELLS = 20_000_000  # paths times commands
 
 
+class CapacityError(ValueError):
+    """A graphic with more "paths" or "commands" than the tensors hold."""
+
+    def __init__(self, what: str, counts: str) -> None:
+        super().__init__(what, counts)
+        self.what, self.counts = what, counts
+
+    def __str__(self) -> str:
+        return f"too many {self.what}: {self.counts}"
+
+
 class Tensors(NamedTuple):
     """A graphic as arrays, with its longer side as 256. The first four are DeepSVG's, and all that a model gives."""
 
@@ -69,11 +80,11 @@ def to_tensors(
     longest = max(map(len, steps), default=0)
     paths, commands = len(rows) if paths is None else paths, longest if commands is None else commands
     if len(rows) > paths:
-        raise ValueError(f"too many paths: the graphic has {len(rows):,}, and the tensors hold {paths:,}")
+        raise CapacityError("paths", f"the graphic has {len(rows):,}, and the tensors hold {paths:,}")
     if longest > commands:
-        raise ValueError(f"too many commands: a path has {longest:,}, and the tensors hold {commands:,}")
+        raise CapacityError("commands", f"a path has {longest:,}, and the tensors hold {commands:,}")
     if paths * commands > MAX_CELLS:
-        raise ValueError(f"too many commands: {paths:,} paths of {commands:,} are over the limit of {MAX_CELLS:,}")
+        raise CapacityError("commands", f"{paths:,} paths of {commands:,} are over the limit of {MAX_CELLS:,}")
     names, arguments = np.full((paths, commands + 2), EOS), np.full((paths, commands + 2, 6), PAD, np.float32)
     fill, shape = np.full(paths, OUTLINE), np.full(paths, PAD)
     names[:, 0] = SOS
