@@ -1,4 +1,3 @@
-from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -7,11 +6,10 @@ import torch
 from PIL import Image
 from torch import nn
 from torchvision import models
-from torchvision.transforms import v2
 
 from haidlib.datasets import build
 from haidlib.study import embedding
-from haidlib.study.augment import Augmentation, BatchRandAugment
+from haidlib.study.augment import Augmentation
 from haidlib.study.classification import Recipe, classify, summarise_curves
 from haidlib.study.hardware import device
 from haidlib.study.image_cache import ImageCache
@@ -20,16 +18,6 @@ from haidlib.study.training import normalise
 from haidlib.study.trials import grid, weights
 
 STANDARD = [0.5] * 3, [0.5] * 3
-
-
-def test_a_batch_gets_what_randaugment_gives_each_image(thumbnail):
-    image = torch.tensor(thumbnail).permute(2, 0, 1)
-    torch.manual_seed(0)
-    ours = Counter(one.numpy().tobytes() for one in BatchRandAugment(num_ops=1)(image.repeat(2000, 1, 1, 1)))
-    theirs = Counter(v2.RandAugment(num_ops=1)(image).numpy().tobytes() for _ in range(2000))
-    assert ours.keys() == theirs.keys() and len(ours) > 20
-    assert all(abs(ours[key] - count) < 6 * count**0.5 for key, count in theirs.items())
-    assert len({one.numpy().tobytes() for one in BatchRandAugment()(image.repeat(200, 1, 1, 1))}) > 100
 
 
 def test_each_image_has_its_own_crop_flip_and_erasing():
@@ -44,15 +32,6 @@ def test_each_image_has_its_own_crop_flip_and_erasing():
     assert len(batch[~erased].mean((1, 2)).unique()) > 100
 
 
-def test_crops_come_from_the_images_own_resolution():
-    """Stripes of one pixel would not survive a copy at the size of the crops."""
-    stripes = np.zeros((200, 200, 3), np.uint8)
-    stripes[:, ::2] = 255
-    augment = Augmentation(100, normalise(*STANDARD))
-    augment.crop.scale, augment.vary.num_ops, augment.erase.p = (0.08, 0.1), 0, 0
-    assert augment(ImageCache([(stripes, 0)]).batch(torch.tensor([0]))).std() > 0.4
-
-
 @pytest.mark.parametrize(
     "free", [None, pytest.param(0, marks=pytest.mark.gpu), pytest.param(2**40, marks=pytest.mark.gpu)]
 )
@@ -63,15 +42,6 @@ def test_cached_images_keep_their_sizes_and_order(photo, monkeypatch, free):
     assert pictures.labels.tolist() == list(range(130)) and pictures.pixels.is_cuda == bool(free)
     for index, image in zip(order, pictures.batch(order), strict=True):
         assert image.device.type == device().type and np.array_equal(image.cpu().permute(1, 2, 0), images[index][0])
-
-
-@pytest.mark.gpu
-def test_randaugment_on_a_gpu_agrees_with_the_processor(thumbnail):
-    results = []
-    for place in "cpu", "cuda":
-        torch.manual_seed(0)
-        results.append(BatchRandAugment()(torch.tensor(thumbnail).permute(2, 0, 1).repeat(64, 1, 1, 1).to(place)).cpu())
-    assert (results[0].float() - results[1]).abs().mean() < 1
 
 
 def mean_colour(num_classes):

@@ -11,6 +11,11 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def send(tensor: torch.Tensor, where: torch.device) -> torch.Tensor:
+    """Copy a tensor to a device without waiting for the work that is queued there."""
+    return (tensor.pin_memory() if tensor.is_cpu and where.type == "cuda" else tensor).to(where, non_blocking=True)
+
+
 def why_no_gpu() -> str | None:
     """Explain why torch cannot use a GPU, or return None if it can."""
     with warnings.catch_warnings(record=True) as caught:  # the first call warns of a driver that is too old

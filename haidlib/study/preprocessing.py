@@ -7,6 +7,8 @@ from functools import cache
 import torch
 from torchvision.transforms import v2
 
+from .hardware import send
+
 
 @dataclass(frozen=True)
 class Standardise:
@@ -18,13 +20,14 @@ class Standardise:
     def __call__(self, images: torch.Tensor) -> torch.Tensor:
         if isinstance(images, list):
             raise ValueError("the images differ in size; resize them with the data set's transform")
-        return (images - _by_channel(images.device, *self.mean)) / _by_channel(images.device, *self.deviation)
+        mean, deviation = (_by_channel(images.device, *values) for values in (self.mean, self.deviation))
+        return (images - mean).div_(deviation)
 
 
 @cache
 @torch.inference_mode(False)
 def _by_channel(where: torch.device, *values: float) -> torch.Tensor:
-    return 255 * torch.tensor(values, device=where).view(-1, 1, 1)
+    return send(255 * torch.tensor(values).view(-1, 1, 1), where)
 
 
 def centre_crop(size: int) -> Callable:
