@@ -7,8 +7,8 @@ from PIL import Image
 from torch import nn
 from torchvision import models
 
+from haidbook.shared import embedding
 from haidlib.datasets import build
-from haidlib.study import embedding
 from haidlib.study.augment import Augmentation
 from haidlib.study.classification import Recipe, classify, summarise_curves
 from haidlib.study.hardware import device
