@@ -5,16 +5,17 @@ from functools import partial
 from typing import Any
 
 import torch
-from torch import nn
+from PIL import Image
 
 from haidlib.study import classification
-from haidlib.study.costs import Plan, Work, classifier_work
-from haidlib.study.hardware import autocast
+from haidlib.study.costs import Inputs, Plan, Work, classifier_work
 from haidlib.study.models import Model
 from haidlib.study.stores import Source
 
+from ..detection.training import detector_loss
+from ..segmentation.training import pixel_loss
 from .pretraining import Trials, classifier_trials
-from .scenes import Split
+from .scenes import Scenes, Split
 from .training import Recipe
 
 
@@ -33,8 +34,8 @@ def transfer_plan(
             return classifier_work(classifier_recipe, trial)
         recipe = recipes[trial["model"]]
         network, side = partial(recipe.network, trial["model"], None), recipe.architecture.get("crop", recipe.size)
-        loss = _segmenter_loss if training.task == "masks" else _detector_loss
-        return Work(network, side, recipe.batch_size, recipe.epochs, images=training.images(), loss=loss)
+        inputs = partial(_inputs, recipe, training.task)
+        return Work(network, side, recipe.batch_size, recipe.epochs, images=training.images(), inputs=inputs)
 
     trials = [*classifier_trials(initialisations, source), *({"on": training.task, **one} for one in initialisations)]
     return Plan([source], trials, work, [partial(_describe, split) for split in splits])
@@ -44,13 +45,10 @@ def _describe(split: Split) -> str:
     return f"{split.data}, {split.name}: {len(split.read()):,} images with {split.task}"
 
 
-def _segmenter_loss(network: nn.Module, images: torch.Tensor) -> torch.Tensor:
-    with autocast(network):
-        return network(images).float().log_softmax(1).sum()
-
-
-def _detector_loss(network: nn.Module, images: torch.Tensor) -> Any:
-    """Return the loss on images with VOC's usual proportions, which each have one made-up object."""
-    side = images.shape[-1]
-    target = {"boxes": images.new_tensor([[0, 0, side // 2, side // 2]]), "labels": images.new_ones(1).long()}
-    return sum(network(list(images[:, :, : 3 * side // 4]), [target] * len(images)).values())
+def _inputs(recipe: Recipe, task: str, images: list[Image.Image]) -> Inputs:
+    """Give each image a made-up mask or object, and return them with the real augmentation and loss."""
+    width, height = images[0].size
+    mask, box = torch.ones(height, width, dtype=torch.uint8), torch.tensor([[width, height, 3 * width, 3 * height]]) / 4
+    objects = {"boxes": box, "labels": torch.tensor([1]), "difficult": torch.tensor([False])}
+    data = Scenes([(image, mask if task == "masks" else objects) for image in images], *recipe.limits)
+    return data, recipe.augmentation, pixel_loss if task == "masks" else detector_loss

@@ -12,7 +12,7 @@ from torchvision import tv_tensors
 from torchvision.transforms import v2
 
 from haidlib.datasets import voc
-from haidlib.study.hardware import device
+from haidlib.study.hardware import device, send
 from haidlib.study.image_cache import ImageCache
 
 Target = dict[str, torch.Tensor]  # a `mask`, or `boxes`, `labels` and `difficult`
@@ -83,7 +83,7 @@ class Scenes(ImageCache):
         """Return the images at these indices, each with its target at the same size, on the device."""
         pairs = []
         for index, image in zip(indices.tolist(), self.batch(indices), strict=True):
-            target, size = {name: value.to(device()) for name, value in self.targets[index].items()}, image.shape[1:]
+            target, size = {name: send(value, device()) for name, value in self.targets[index].items()}, image.shape[1:]
             if "mask" in target:
                 target["mask"] = resized_mask(target["mask"], size)
             else:

@@ -53,6 +53,7 @@ def fine_tune(network: nn.Module, data: Any, recipe: Recipe, loss: Callable[...,
         batch_size=recipe.batch_size,
         schedule=SCHEDULES[recipe.schedule],
         loss=loss,
+        fixed_shapes=not recipe.limits[1],  # images with a limit on their longer side keep their proportions
     )
 
 

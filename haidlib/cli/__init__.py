@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from .. import __version__
 from ..files import abandon_and_exit
-from . import build, clean, data, evaluate, export, fit, import_, info, run
+from . import build, check_gpu, clean, data, evaluate, export, fit, import_, info, run
 from .messages import describe
 
 
@@ -25,8 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="haid", description="Draw images with simple shapes, and study what models learn from them.")
     parser.add_argument("--version", action="version", version=f"haid {__version__}")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
-    for module in fit, build, info, export, import_, evaluate, data, run, clean:
-        name = module.__name__.rpartition(".")[2].rstrip("_")
+    for module in fit, build, info, export, import_, evaluate, data, run, check_gpu, clean:
+        name = module.__name__.rpartition(".")[2].rstrip("_").replace("_", "-")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(main=module.main)

@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 from torch.utils.data import DataLoader
 
-from .hardware import device
+from .hardware import device, send
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Tensors:
         """Return the images at these indices."""
         if isinstance(self.images, list):
             return [self.images[index] for index in indices.tolist()]
-        return self.images[indices.to(device(), non_blocking=True)]
+        return self.images[send(indices, device())]
 
 
 def _as_tensor(image: Any) -> torch.Tensor:

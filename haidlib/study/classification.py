@@ -1,7 +1,8 @@
 """The experiment that most chapters share: train a classifier on some images, and test it on others."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +14,13 @@ from torchvision.transforms import v2
 
 from ..datasets import HAID, Store
 from .augment import Augmentation
-from .batches import Tensors, to_device
-from .hardware import device_name
+from .batches import Tensors, as_data, to_device
+from .fingerprint import fingerprint
+from .hardware import can_compile, device, device_name
 from .image_cache import ImageCache
 from .intervals import Level, resampled_means, summarise, tabulate
 from .kept_classifiers import keep_head
-from .models import Model, backbone, builder, classifier
+from .models import MODELS, Model, backbone, builder, classifier
 from .preprocessing import centre_crop
 from .stores import check_classes
 from .training import Transform, normalise, predict, train
@@ -26,6 +28,7 @@ from .trials import by_seed, keep_weights, predictions, run_trials, running_tria
 
 BLUR = 0.02  # the deviation of the blurred control, as a share of the image's shorter side
 STANDARDISE = normalise(mean=[0.5] * 3, deviation=[0.5] * 3)  # the paper's, from 0 and 255 to -1 and 1
+_PIXELS_WORTH_COMPILING = {"cpu": 1e10, "cuda": 5e10}  # that a network sees in all its epochs
 
 
 class Recipe(NamedTuple):
@@ -37,7 +40,8 @@ class Recipe(NamedTuple):
         batch_size: the number of images in a step.
         learning_rate: the highest learning rate.
         schedule: "constant", or "triangle" to rise for a fifth of the steps and then fall to zero.
-        compiled: whether to run the network through `torch.compile`.
+        compiled: whether to run the network through `torch.compile` even in a short training. In a long one, the
+            models of `haidlib.study.models` are compiled in any case, if there is a compiler.
         augmentation: a function of `size` and `standardise`. It returns a function from a list of uint8 images to a
             batch. With None, the images must have the right size already, and are only standardised.
         optimiser: a function of the network's parameters and `lr`.
@@ -65,6 +69,26 @@ class Recipe(NamedTuple):
         return {name: value for name, value in self._asdict().items() if value is not None and not callable(value)}
 
 
+@dataclass(frozen=True)
+class _HeldOut:
+    """Images of one size without random transforms, which a process renders once for all its trials."""
+
+    fingerprint: str
+    images: HAID = field(compare=False)
+
+
+@lru_cache(16)  # a validation and a test set at each level
+def _rendered(held: _HeldOut) -> ImageCache:
+    return ImageCache(held.images)
+
+
+def _as_tensors(dataset: Any) -> Tensors:
+    if not isinstance(dataset, _HeldOut):
+        return to_device(dataset)
+    images = _rendered(dataset)
+    return as_data((images.pixels.view(-1, *images.shapes[0]).permute(0, 3, 1, 2), images.labels))
+
+
 class Datasets(NamedTuple):
     """The data of one trial. Each is a data set of (image, label) pairs, or `Tensors`.
 
@@ -87,16 +111,20 @@ def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, 
     """
     torch.manual_seed(seed)
     network = classifier(model, len(datasets.classes), recipe.size)
-    validation = None if datasets.validation is None else to_device(datasets.validation)
+    validation = None if datasets.validation is None else _as_tensors(datasets.validation)
 
     def test(dataset: Any) -> tuple[np.ndarray, np.ndarray]:
-        images = to_device(dataset)
+        images = _as_tensors(dataset)
         predicted = predict(network, images, recipe.standardise)
         return predicted, predicted == images.labels.cpu().numpy()
 
     def validate() -> float:
         return _percent(test(validation)[1])
 
+    pixels = recipe.epochs * len(datasets.training) * recipe.size**2
+    if pixels >= _PIXELS_WORTH_COMPILING[device().type] and model in MODELS and can_compile():
+        torch.compiler.reset()  # torch gives up after eight variants, and a trial must not depend on those before it
+        recipe = recipe._replace(compiled=True)
     loss = _train(network, datasets.training, recipe, validate if validation else None)
     _keep(network, model, datasets.classes, recipe)
     predicted, is_correct = test(datasets.test)
@@ -108,12 +136,18 @@ def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, 
     return row | {"device": device_name(network), "predicted": predicted, "correct": is_correct}
 
 
-def _train(network: nn.Module, images: Any, recipe: Recipe, validate: Callable[[], float] | None) -> float:
+def training_inputs(images: Any, recipe: Recipe) -> tuple[Any, Transform]:
+    """Render a data set once, and return it with the transform that a recipe gives its batches."""
     transform = recipe.augmentation(recipe.size, recipe.standardise) if recipe.augmentation else recipe.standardise
     data = ImageCache(images) if recipe.augmentation and not isinstance(images, Tensors) else to_device(images)
+    return data, transform
+
+
+def _train(network: nn.Module, images: Any, recipe: Recipe, validate: Callable[[], float] | None) -> float:
+    data, transform = training_inputs(images, recipe)
     settings = {name: getattr(recipe, name) for name in ("epochs", "batch_size", "schedule", "compiled")}
     optimiser = partial(recipe.optimiser, lr=recipe.learning_rate)
-    return train(network, data, transform, optimiser, validate=validate, **settings)
+    return train(network, data, transform, optimiser, validate=validate, fixed_shapes=True, **settings)
 
 
 def _keep(network: nn.Module, model: Model, classes: Sequence[str], recipe: Recipe) -> None:
@@ -144,12 +178,17 @@ def held_out(store: Store) -> str:
     return "val" if "val" in store.splits and "test" not in store.splits else "test"
 
 
-def _datasets(store: Store, level: Level, share: float, seed: int, recipe: Recipe) -> Datasets:
-    crop = centre_crop(recipe.size)
+def _held_out(store: Store, size: int, level: Level, split: str) -> _HeldOut:
+    images = images_at(store, level, split, centre_crop(size))
+    return _HeldOut(fingerprint(images), images)
+
+
+def _datasets(store: Store, trial: Mapping[str, Any], recipe: Recipe, held: Callable[[Level, str], Any]) -> Datasets:
+    level, crops = trial["level"], [] if recipe.augmentation else [centre_crop(recipe.size)]
     tested: list[Level] = [*store.levels, *(["blurred", "raster"] if store.has_originals else []), level]
-    tests = {name: images_at(store, name, held_out(store), crop) for name in tested}
-    validation = images_at(store, level, "val", crop) if {"val", "test"} <= set(store.splits) else None
-    training = images_at(store, level, "train", *([] if recipe.augmentation else [crop]), share=share, seed=seed)
+    tests = {name: held(name, held_out(store)) for name in tested}
+    validation = held(level, "val") if {"val", "test"} <= set(store.splits) else None
+    training = images_at(store, level, "train", *crops, share=trial["share"], seed=trial["seed"])
     return Datasets(store.classes, training, tests[level], validation, tests)
 
 
@@ -181,11 +220,11 @@ def classify(store: Store, trials: Sequence[Mapping[str, Any]], recipe: Recipe) 
         ['on_10', 'on_blurred', 'on_raster']
     """
     check_classes(store.samples(store.rows(None)))
-    calls = []
+    calls, held = [], cache(partial(_held_out, store, recipe.size))
     for trial in trials:
         builder(trial["model"])  # refuse an unknown name before any training
         if store.has_originals or not isinstance(trial["level"], str):
-            calls.append({**trial, "datasets": _datasets(store, trial["level"], trial["share"], trial["seed"], recipe)})
+            calls.append({**trial, "datasets": _datasets(store, trial, recipe, held)})
     if not calls:
         raise ValueError("there is no trial to run: name a level of drawings, or import the store with its originals")
     rows = run_trials(train_and_test, calls, recipe=recipe)

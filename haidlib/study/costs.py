@@ -1,16 +1,22 @@
 """What a notebook plans to do, so that a dry run can estimate its cost."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+import skimage.data
 import torch
+from PIL import Image
 from torch import nn
 
-from .classification import Recipe
-from .hardware import autocast
+from .classification import Recipe, training_inputs
+from .hardware import autocast, device
 from .models import classifier
 from .stores import Source
+from .training import cross_entropy
+
+PHOTOGRAPH = 500, 375  # the usual size of one
+Inputs = tuple[Any, Any, Callable[..., torch.Tensor]]  # the data, transform and loss that `train` takes
 
 
 def _first_output(network: nn.Module, images: torch.Tensor) -> torch.Tensor:
@@ -28,6 +34,7 @@ class Work(NamedTuple):
     trains: bool = True
     images: int = 0
     loss: Callable[[nn.Module, torch.Tensor], torch.Tensor] = _first_output  # of a batch of noise
+    inputs: Callable[[list[Image.Image]], Inputs] | None = None  # in place of noise, the real pipeline on these images
 
 
 class Plan(NamedTuple):
@@ -59,4 +66,24 @@ class Plan(NamedTuple):
 def classifier_work(recipe: Recipe, trial: Mapping[str, Any]) -> Work:
     """Return the work of training a trial's `model`. About four fifths of the images are for training."""
     passes = 0.8 * trial.get("share", 1) * recipe.epochs
-    return Work(partial(classifier, trial["model"], 100, recipe.size), recipe.size, recipe.batch_size, passes)
+    network, inputs = partial(classifier, trial["model"], 100, recipe.size), partial(_classifier_inputs, recipe)
+    return Work(network, recipe.size, recipe.batch_size, passes, inputs=inputs)
+
+
+def _classifier_inputs(recipe: Recipe, images: list[Image.Image]) -> Inputs:
+    pairs = [(image if recipe.augmentation else image.resize((recipe.size, recipe.size)), 0) for image in images]
+    return *training_inputs(pairs, recipe), cross_entropy
+
+
+@cache
+def example_image(size: tuple[int, int]) -> Image.Image:
+    """Return a photograph of this width and height."""
+    return Image.fromarray(skimage.data.astronaut()).resize(size)
+
+
+def example_inputs(work: Work, count: int, size: tuple[int, int] = PHOTOGRAPH) -> Inputs:
+    """Return what trains a work's network on so many photographs of this size, or else on noise."""
+    if work.inputs:
+        return work.inputs([example_image(size)] * count)
+    noise = torch.rand(max(4, min(count, work.batch_size)), work.size, work.size, 3, device=device())
+    return range(count), None, lambda network, _, __, batch: work.loss(network, noise[: len(batch)].permute(0, 3, 1, 2))

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from math import prod
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 
@@ -18,13 +18,14 @@ from ..datasets.splits import divide
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..units import duration
-from .costs import Plan, Work
+from .costs import PHOTOGRAPH, Plan, Work, example_image, example_inputs
+from .cpu_training import small_maps_as_products
 from .fingerprint import fingerprint
+from .gpu_memory import step_memory
 from .hardware import device, device_name
 from .stores import Source, check_classes, choose
 
 _SAMPLED = 6  # images that are drawn, to time the generator
-_PHOTOGRAPH = 500, 375
 _USUAL_SIZE = {"cifar10": (32, 32)}  # of a missing data set's images; the others are photographs
 
 
@@ -78,10 +79,11 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
 
 def _trial_cost(work: Work, data: _Data | None, steps: dict[str, _Cost]) -> _Cost:
     """Scale the cost of one step to a trial. `steps` remembers each network's, so that it is timed once."""
-    key = fingerprint(work._replace(passes=0))
-    step = steps[key] = steps.get(key) or _step_cost(work)
+    side = round((data.pixels / 3 / data.images) ** 0.5) if data and data.images and not work.images else 0
+    key = fingerprint([work._replace(passes=0), side])
+    step = steps[key] = steps.get(key) or _step_cost(work, (side, side) if side else PHOTOGRAPH)
     seconds = step.seconds * work.passes * (work.images or (data.images if data else 0))
-    rendered = (work.images * 3 * prod(_PHOTOGRAPH) or data.pixels) if data and work.trains else 0
+    rendered = (work.images * 3 * prod(PHOTOGRAPH) or data.pixels) if data and work.trains else 0
     return step._replace(seconds=seconds, rendered=rendered)
 
 
@@ -93,7 +95,8 @@ def _report_totals(stores: list[_Data], costs: list[_Cost], unknown: list[str]) 
     print(f"Estimates for {device_name()}, from short timings, if nothing is done yet:")
     print(f"  time    {', and '.join(times)}")
     if costs:
-        print(f"  memory  {max(cost.memory for cost in costs) / 1e9:.1f} GB for a batch and its network")
+        step, whole = max(cost.memory for cost in costs), max(cost.memory + cost.rendered for cost in costs)
+        print(f"  memory  {step / 1e9:.1f} GB for a batch and its network, and {whole / 1e9:.1f} GB with all images")
     print(f"  disk    {kept / 1e9:.1f} GB kept, and {rendered / 1e9:.1f} GB for a running trial")
     if unknown:
         print(f"  These figures leave out {', '.join(unknown)}.")
@@ -134,14 +137,6 @@ def _unfit(data: _Data, plan: Plan) -> str | None:
     return None
 
 
-@cache
-def _example_image(size: tuple[int, int]) -> Any:
-    import skimage.data
-    from PIL import Image
-
-    return Image.fromarray(skimage.data.astronaut()).resize(size)
-
-
 def _measure(source: Source) -> _Data:
     try:
         if (image_folder(source.data) / MANIFEST).exists():
@@ -155,14 +150,14 @@ def _measure(source: Source) -> _Data:
     except (OSError, ValueError) as error:
         if not (size := lookup(source.data).size):
             return _Data(0, 0, 0, 0, problem=str(error))
-        usual = _example_image(_USUAL_SIZE.get(source.data, _PHOTOGRAPH))
+        usual = example_image(_USUAL_SIZE.get(source.data, PHOTOGRAPH))
         cost = _drawing_cost(source, [usual], source.images or size[0])
         return cost._replace(problem=f"{error}. The figures are for its usual size")
 
 
 def _drawing_cost(source: Source, images: list, count: int) -> _Data:
     """What so many images like these will cost."""
-    fit(_example_image((32, 32)), 1)  # load the kernels
+    fit(example_image((32, 32)), 1)  # load the kernels
     start, drawings = time.perf_counter(), []
     for image in images:
         with suppress(ImageError):  # a build leaves it out
@@ -174,25 +169,19 @@ def _drawing_cost(source: Source, images: list, count: int) -> _Data:
     return _Data(count, count * pixels, count * seconds, count * stored)
 
 
-def _step_cost(work: Work) -> _Cost:
-    """The seconds for one image, and the memory for a whole batch."""
+def _step_cost(work: Work, image_size: tuple[int, int]) -> _Cost:
+    """The seconds for one image, with its augmentation, and the memory for a whole batch."""
     network = work.network().to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     count = max(2, min(work.batch_size, 64 if torch.cuda.is_available() else 400_000 // work.size**2))
-    images = torch.rand(count, work.size, work.size, 3, device=device()).permute(0, 3, 1, 2)
-    weights, saved = 4 * sum(map(torch.numel, network.parameters())), {}
-
-    def note(tensor: torch.Tensor) -> torch.Tensor:
-        if tensor.shape[:1] == (count,):
-            saved[tensor.data_ptr()] = tensor.nbytes
-        return tensor
-
-    for _ in range(3):  # the last is timed
-        saved.clear()
-        start = time.perf_counter()
-        with torch.set_grad_enabled(work.trains), torch.autograd.graph.saved_tensors_hooks(note, lambda tensor: tensor):
-            total = work.loss(network, images)
+    data, transform, loss = example_inputs(work, count, image_size)
+    loss_at = partial(loss, network, data, transform)
+    with torch.set_grad_enabled(work.trains):
+        for _ in range(3):  # the last is timed
+            start = time.perf_counter()
+            with small_maps_as_products(network):
+                total = loss_at(torch.arange(count))
             if work.trains:
                 total.backward()
-        total.item()  # waits for a GPU
-    seconds = (time.perf_counter() - start) / count
-    return _Cost(seconds, 4 * weights + sum(saved.values()) * work.batch_size / count, weights * work.trains)
+            total.item()  # waits for a GPU
+        seconds, memory = (time.perf_counter() - start) / count, step_memory(network, loss_at, work.batch_size)
+    return _Cost(seconds, memory, 4 * sum(map(torch.numel, network.parameters())) * work.trains)

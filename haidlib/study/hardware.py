@@ -1,6 +1,7 @@
 """The device that trains, and the precision that suits it."""
 
 import warnings
+from functools import cache
 
 import torch
 from torch import nn
@@ -47,6 +48,16 @@ def bf16_is_faster(model: nn.Module | None = None) -> bool:
 def autocast(model: nn.Module | None = None) -> torch.autocast:
     """Return a context that uses mixed precision where that is faster."""
     return torch.autocast(device().type, torch.bfloat16, enabled=bf16_is_faster(model))
+
+
+@cache
+def can_compile() -> bool:
+    """Say whether `torch.compile` works on the device. It needs a C++ compiler, and Triton for a GPU."""
+    try:
+        torch.compile(lambda values: values.sin() + 1)(torch.ones(2, device=device()))
+    except Exception:  # torch has no public class for a missing or broken compiler
+        return False
+    return True
 
 
 def processor_name() -> str:

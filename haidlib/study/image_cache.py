@@ -14,7 +14,7 @@ _CHUNK = 64  # images that a thread renders at a time
 
 
 class ImageCache:
-    """All images in one uint8 buffer: on the GPU if it takes under half of the free memory, or else memory-mapped."""
+    """All images in one memory-mapped uint8 buffer, `pixels`. A training moves it to the GPU if there is room."""
 
     def __init__(self, dataset: Any) -> None:
         def render(start: int) -> list[tuple[np.ndarray, int]]:
@@ -34,8 +34,6 @@ class ImageCache:
                     labels.append(label)
             file.flush()
             self.pixels = torch.from_numpy(np.memmap(file, np.uint8, "r+"))
-        if torch.cuda.is_available() and 2 * len(self.pixels) < torch.cuda.mem_get_info()[0]:
-            self.pixels = self.pixels.to(device())
         self.labels = torch.tensor(labels, device=device())
 
     def __len__(self) -> int:

@@ -4,7 +4,8 @@ import os
 import pkgutil
 import sys
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -102,6 +103,19 @@ def check_models(models: Iterable[Model], size: int) -> None:
             raise ValueError(f"the model {name} must take num_classes, and images of {size} pixels: {error}") from None
         if shape != (2, 7):
             raise ValueError(f"the model {name} gives scores of the shape {tuple(shape)} for 2 images and 7 classes")
+
+
+@contextmanager
+def replacing_forward(layers: Sequence[nn.Module], forward: Callable) -> Iterator[None]:
+    """Let some layers run `forward(layer, ...)` for a while. Their classes and weights stay as they are."""
+    layers = [layer for layer in dict.fromkeys(layers) if "forward" not in vars(layer)]
+    for layer in layers:
+        layer.forward = partial(forward, layer)
+    try:
+        yield
+    finally:
+        for layer in layers:
+            del layer.forward
 
 
 def backbone(model: nn.Module, twin: nn.Module | None = None) -> dict[str, Tensor]:

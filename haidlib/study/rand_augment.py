@@ -6,7 +6,6 @@ from functools import cache
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional
 
 from .hardware import send

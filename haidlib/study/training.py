@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -11,12 +12,14 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
-from torch.utils.data import Dataset
+from torch.utils.data import DataLoader, Dataset
 
 from ..files import atomic_write
 from ..primitive.limits import whole_number
 from .batches import Tensors, as_data, shuffled_batches, to_device
-from .hardware import autocast, device
+from .cpu_training import small_maps_as_products, step
+from .gpu_memory import within_gpu_memory
+from .hardware import autocast, device, send
 from .parameters import check_name
 from .preprocessing import Standardise
 from .trials import next_checkpoint
@@ -49,7 +52,7 @@ def _compare(criterion: Callable, model: nn.Module, data: Any, transform: Transf
     if inputs.dtype == torch.uint8:
         inputs = inputs / 255
     with autocast(model):
-        return criterion(model(inputs), data.labels[batch.to(device(), non_blocking=True)])
+        return criterion(model(inputs), data.labels[send(batch, device())])
 
 
 def train(
@@ -65,6 +68,7 @@ def train(
     compiled: bool = False,
     loss: Callable[..., torch.Tensor] = cross_entropy,
     on_epoch: Callable[[dict[str, Any]], object] | None = None,
+    fixed_shapes: bool = False,
 ) -> float:
     """Train a model in place, on a GPU if there is one.
 
@@ -89,6 +93,7 @@ def train(
             over the items at those indices; `data` then needs only a length.
         on_epoch: a function that is called after each epoch, for instance to write to TensorBoard. It gets a dictionary
             of the `epoch` (from 1), its mean `loss`, its `validation` score or None, and the last `learning_rate`.
+        fixed_shapes: whether all inputs have one size. cuDNN then times its algorithms, and takes the fastest.
 
     Returns:
         The mean loss in the last epoch.
@@ -116,18 +121,27 @@ def train(
     data, reads_pairs = as_data(data), loss is cross_entropy or isinstance(loss, nn.Module)
     loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    forward: Any = torch.compile(model, dynamic=False) if compiled else model
-    state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
-    for epoch in range(len(state.history), epochs):
-        model.train()
-        total, count = torch.zeros((), device=device()), 0
-        for within, source, indices in shuffled_batches(data, batch_size, reads_pairs):
-            value = loss_of(forward, source, transform, indices)
-            state.step(value, share((epoch + within) / epochs))
-            total, count = total + value.detach() * len(indices), count + len(indices)
-        state.finish_epoch(total.item() / count, validate)
-        if on_epoch:
-            on_epoch(dict(state.history[-1]))
+    with ExitStack() as stack:
+        recomputes = stack.enter_context(
+            within_gpu_memory(model, data, partial(loss_of, model, data, transform), batch_size)
+        )
+        stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
+        torch.backends.cudnn.benchmark |= fixed_shapes
+        forward: Any = torch.compile(model, dynamic=False) if compiled and not recomputes else model
+        if forward is model:
+            stack.enter_context(small_maps_as_products(model))
+        state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
+        for epoch in range(len(state.history), epochs):
+            model.train()
+            total, count = torch.zeros((), device=device()), 0
+            for within, source, indices in shuffled_batches(data, batch_size, reads_pairs):
+                is_odd = count > 0 and len(indices) != batch_size and not isinstance(data, DataLoader)
+                value = loss_of(model if is_odd else forward, source, transform, indices)  # a new size compiles anew
+                state.step(value, share((epoch + within) / epochs))
+                total, count = total + value.detach() * len(indices), count + len(indices)
+            state.finish_epoch(total.item() / count, validate)
+            if on_epoch:
+                on_epoch(dict(state.history[-1]))
     if state.best_weights:
         model.load_state_dict(state.best_weights)
     return state.history[-1]["loss"]
@@ -150,7 +164,7 @@ class _State:
             group["lr"] = rate * share_of_rate
         self.optimiser.zero_grad()
         loss.backward()
-        self.optimiser.step()
+        step(self.optimiser)
 
     def finish_epoch(self, loss: float, validate: Callable[[], float] | None) -> None:
         rate = float(self.optimiser.param_groups[0]["lr"])

@@ -72,6 +72,7 @@ def run_trials(
     *,
     workers: int | None = None,
     executor: Executor | None = None,
+    uses_gpu: bool = True,
     **shared: Any,
 ) -> pd.DataFrame:
     """Call `function(**trial, **shared)` for each trial, and keep the results in $HAID_HOME.
@@ -86,6 +87,7 @@ def run_trials(
             its `seed`, or with 0 if it has none.
         workers: The number of local processes. The default is one for each core, or one in all on a GPU.
         executor: An executor that runs the trials, in place of local processes or a cluster.
+        uses_gpu: False for trials that never use a GPU. They then run on all cores, on a machine with one too.
         **shared: Parameters that every trial gets.
 
     Returns:
@@ -107,20 +109,22 @@ def run_trials(
     due = list({job.folder: job for job in jobs if not (job.folder / "row.json").exists()}.values())
     (home() / "trials").mkdir(parents=True, exist_ok=True)
     with watching_trials([job.folder for job in due], len({job.folder for job in jobs}) - len(due)):
-        _run_all(due, workers, executor)
+        _run_all(due, workers, executor, uses_gpu)
     return pd.DataFrame([json.loads((job.folder / "row.json").read_bytes()) for job in jobs])
 
 
-def _run_all(due: list[_Job], workers: int | None, executor: Executor | None) -> None:
+def _run_all(due: list[_Job], workers: int | None, executor: Executor | None, uses_gpu: bool) -> None:
     _pickle_torch_modules_by_name()
     if executor:
         list(in_order(executor, _run_on_worker, due, len(due)))
     elif due and (address := os.environ.get(SCHEDULER)):
         with connected(address, home() / "trials") as client:
-            cluster = client.get_executor(pure=False, resources=trial_resources(worker_devices(client)))
+            cluster = client.get_executor(
+                pure=False, resources=trial_resources(worker_devices(client)) if uses_gpu else None
+            )
             list(in_order(cluster, _run_on_worker, due, len(due)))
     else:
-        _run_locally(due, workers or (1 if torch.cuda.is_available() else cores()))
+        _run_locally(due, workers or (1 if uses_gpu and torch.cuda.is_available() else cores()), uses_gpu)
 
 
 def predictions(trial: str) -> dict[str, np.ndarray]:
@@ -246,10 +250,11 @@ def _commit() -> str:
         return "unknown"
 
 
-def _run_locally(jobs: list[_Job], workers: int) -> None:
+def _run_locally(jobs: list[_Job], workers: int, uses_gpu: bool) -> None:
     """Run trials in new processes. Run them in this one if it has code or values that a new process would lack."""
     if (workers := min(workers, len(jobs))) > 1:
-        pool = loky.ProcessPoolExecutor(workers, env=_KEEP_MEMORY)  # it can send what a notebook defines
+        variables = _KEEP_MEMORY | ({} if uses_gpu else {"CUDA_VISIBLE_DEVICES": ""})
+        pool = loky.ProcessPoolExecutor(workers, env=variables)  # it can send what a notebook defines
         try:
             list(in_order(pool, partial(_run_on_worker, threads=max(1, cores() // workers)), jobs, len(jobs)))
             return
