@@ -9,7 +9,7 @@ from torch import nn
 from torchvision.models.detection import FasterRCNN
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.models.detection.faster_rcnn import FastRCNNPredictor, TwoMLPHead
-from torchvision.ops import Conv2dNormActivation, MultiScaleRoIAlign
+from torchvision.ops import Conv2dNormActivation
 from torchvision.transforms import v2
 
 from haidlib.datasets.voc import CLASSES
@@ -17,6 +17,7 @@ from haidlib.study.models import Model
 
 from ..transfer.backbones import backbone_layers
 from ..transfer.training import Recipe
+from .roi_align import RoIAlign
 from .training import AS_IN_PRETRAINING, LEAST_SCORE, MOST_DETECTIONS, MixedPrecision
 
 # The detection chapter shows the functions below, so their lines are as short as a notebook's.
@@ -60,7 +61,7 @@ def proposals(design: Design) -> dict[str, Any]:
 def box_head(design: Design, channels: int) -> dict[str, Any]:
     """Return the parts that classify each proposal and refine its box."""
     return {
-        "box_roi_pool": MultiScaleRoIAlign(["0"], output_size=7, sampling_ratio=2),
+        "box_roi_pool": RoIAlign(output_size=7, sampling_ratio=2),
         "box_head": MixedPrecision(TwoMLPHead(7 * 7 * channels, design.width)),
         "box_predictor": FastRCNNPredictor(design.width, len(CLASSES)),
         "box_batch_size_per_image": design.rois_per_image,
