@@ -13,9 +13,9 @@ from torch import nn
 from torchvision.transforms import v2
 
 from ..datasets import HAID, Store
+from ..identity.fingerprint import fingerprint
 from .augment import Augmentation
 from .batches import Tensors, as_data, to_device
-from .fingerprint import fingerprint
 from .hardware import can_compile, device, device_name
 from .image_cache import ImageCache
 from .intervals import Level, resampled_means, summarise, tabulate

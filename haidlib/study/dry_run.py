@@ -15,12 +15,12 @@ from ..datasets.layout import Sample
 from ..datasets.registry import lookup
 from ..datasets.sources import image_folder
 from ..datasets.splits import divide
+from ..identity.fingerprint import fingerprint
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
 from ..units import duration
 from .costs import PHOTOGRAPH, Plan, Work, example_image, example_inputs
 from .cpu_training import small_maps_as_products
-from .fingerprint import fingerprint
 from .gpu_memory import step_memory
 from .hardware import device, device_name
 from .stores import Source, check_classes, choose

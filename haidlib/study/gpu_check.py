@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
+from ..identity.fingerprint import fingerprint
 from .costs import Plan, Work, example_inputs
-from .fingerprint import fingerprint
 from .training import train
 
 
