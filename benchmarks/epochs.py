@@ -15,7 +15,7 @@ from haidlib.datasets.splits import divide
 from haidlib.study.stores import choose
 
 ROOT = Path(__file__).resolve().parents[1]
-# The settings of glibc that trials get in their worker processes.
+# The release gives these settings of glibc to its worker processes, and is slower without them.
 VARIABLES = {"OMP_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 
 

@@ -1,7 +1,6 @@
 """Ways around two slow paths that torch has when it trains a convolutional network on a processor."""
 
 from contextlib import AbstractContextManager
-from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -33,7 +32,6 @@ def _convolve(layer: nn.Conv2d, maps: Tensor) -> Tensor:
     return functional.linear(patches.view(len(maps), *windows.shape[:2], -1), filters, layer.bias).permute(0, 3, 1, 2)
 
 
-@cache
 def _windows(height: int, width: int, kernel: tuple, dilation: tuple, padding: tuple, stride: tuple) -> Tensor:
     """Number the pixels from 1 and the padding 0, and return the numbers under the kernel for each output pixel."""
     numbers = torch.arange(1, height * width + 1).view(height, width)

@@ -1,5 +1,7 @@
 """The device that trains, and the precision that suits it."""
 
+import ctypes
+import platform
 import warnings
 from functools import cache
 
@@ -58,6 +60,14 @@ def can_compile() -> bool:
     except Exception:  # torch has no public class for a missing or broken compiler
         return False
     return True
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each batch's memory back to the system, which costs up to a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, threshold in (-1, 2**31 - 1), (-3, 2**30):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+            ctypes.CDLL(None).mallopt(option, threshold)
 
 
 def processor_name() -> str:

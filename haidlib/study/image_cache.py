@@ -1,6 +1,7 @@
 """A data set's images at their own sizes, rendered once."""
 
 import tempfile
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -41,10 +42,12 @@ class ImageCache:
 
     def batch(self, indices: torch.Tensor) -> list[torch.Tensor]:
         """Return the images at these indices, on the device, each (3, height, width)."""
-        chosen = indices.tolist()
-        parts = [self.pixels[self.offsets[index] : self.offsets[index + 1]] for index in chosen]
-        if self.pixels.device.type != device().type:  # one transfer for all
-            sizes = list(map(len, parts))
-            staged = torch.cat(parts, out=torch.empty(sum(sizes), dtype=torch.uint8, pin_memory=True))
-            parts = list(staged.to(device(), non_blocking=True).split(sizes))
-        return [part.view(self.shapes[index]).permute(2, 0, 1) for part, index in zip(parts, chosen, strict=True)]
+        chosen, pixels = indices.tolist(), self.pixels
+        starts = [self.offsets[index] for index in chosen]
+        if pixels.device.type != device().type:  # one transfer for all
+            parts = [pixels[self.offsets[index] : self.offsets[index + 1]] for index in chosen]
+            *starts, total = accumulate(map(len, parts), initial=0)
+            staged = torch.empty(total, dtype=torch.uint8, pin_memory=torch.cuda.is_available())
+            pixels = torch.cat(parts, out=staged).to(device(), non_blocking=True)
+        places = zip((self.shapes[index] for index in chosen), starts, strict=True)
+        return [pixels.as_strided((3, height, width), (1, 3 * width, 3), start) for (height, width, _), start in places]

@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ from ..primitive.limits import whole_number
 from .batches import Tensors, as_data, shuffled_batches, to_device
 from .cpu_training import small_maps_as_products, step
 from .gpu_memory import within_gpu_memory
-from .hardware import autocast, device, send
+from .hardware import autocast, device, keep_freed_memory, send
 from .parameters import check_name
 from .preprocessing import Standardise
 from .trials import next_checkpoint
@@ -121,15 +121,10 @@ def train(
     data, reads_pairs = as_data(data), loss is cross_entropy or isinstance(loss, nn.Module)
     loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
-    with ExitStack() as stack:
-        recomputes = stack.enter_context(
-            within_gpu_memory(model, data, partial(loss_of, model, data, transform), batch_size)
-        )
-        stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
-        torch.backends.cudnn.benchmark |= fixed_shapes
+    keep_freed_memory()
+    memory = within_gpu_memory(model, data, partial(loss_of, model, data, transform), batch_size)
+    with memory as recomputes, _autotuning(fixed_shapes), small_maps_as_products(model):
         forward: Any = torch.compile(model, dynamic=False) if compiled and not recomputes else model
-        if forward is model:
-            stack.enter_context(small_maps_as_products(model))
         state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
         for epoch in range(len(state.history), epochs):
             model.train()
@@ -145,6 +140,16 @@ def train(
     if state.best_weights:
         model.load_state_dict(state.best_weights)
     return state.history[-1]["loss"]
+
+
+@contextmanager
+def _autotuning(is_wanted: bool) -> Iterator[None]:
+    before = torch.backends.cudnn.benchmark
+    torch.backends.cudnn.benchmark = before or is_wanted
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.benchmark = before
 
 
 class _State:

@@ -30,10 +30,8 @@ from ..home import home, trial_folder
 from ..identity.fingerprint import Dependency, DifferentCodeError, check_same_code, identify
 from ..parallel import cores, in_order
 from ..progress import NOTEBOOK, histories, waiting_for, watching_trials
-from .hardware import device_name
+from .hardware import device_name, keep_freed_memory
 
-# By default glibc hands each batch's memory back to the system, which costs a third of the training time.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**32)}
 _one_trial_at_a_time = threading.RLock()  # torch has one random state for a whole process
 _running: ContextVar[tuple[Path, Iterator[int]] | None] = ContextVar("running", default=None)
 
@@ -253,7 +251,7 @@ def _commit() -> str:
 def _run_locally(jobs: list[_Job], workers: int, uses_gpu: bool) -> None:
     """Run trials in new processes. Run them in this one if it has code or values that a new process would lack."""
     if (workers := min(workers, len(jobs))) > 1:
-        variables = _KEEP_MEMORY | ({} if uses_gpu else {"CUDA_VISIBLE_DEVICES": ""})
+        variables = {} if uses_gpu else {"CUDA_VISIBLE_DEVICES": ""}
         pool = loky.ProcessPoolExecutor(workers, env=variables)  # it can send what a notebook defines
         try:
             list(in_order(pool, partial(_run_on_worker, threads=max(1, cores() // workers)), jobs, len(jobs)))
@@ -285,6 +283,7 @@ def _run_and_save(job: _Job) -> None:
     with atomic_write(folder / "about.json") as file:
         about = {"experiment": job.function, "model": job.arguments.get("model"), "notebook": job.notebook}
         file.write(json.dumps(about, default=_json_value).encode())
+    keep_freed_memory()
     torch.manual_seed(job.arguments.get("seed", 0))
     token = _running.set((folder, itertools.count()))
     start = time.perf_counter()
