@@ -70,10 +70,10 @@ def main() -> None:
     for name in "small", "photos", "voc":
         parser.add_argument(f"--{name}", required=True, help="a folder, or a name from `haid data`")
     options = parser.parse_args()
-    small = {"size": 64, "epochs": 10, "files": files(options.small, 10)}
-    large = {"size": 224, "epochs": 8, "files": files(options.photos, 10, 640)}
+    small = {"size": 64, "epochs": 8, "files": files(options.small, 10)}
+    large = {"size": 224, "epochs": 6, "files": files(options.photos, 10, 640)}
     rows = [
-        compare("resnet10 at 64 px", options.released, small, seeds=5),
+        compare("resnet10 at 64 px", options.released, small, seeds=4),
         compare("resnet10 at 224 px", options.released, large),
         compare("resnet10 at 224 px, compiled", options.released, large | {"compiled": True}),
     ]

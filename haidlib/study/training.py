@@ -2,8 +2,8 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
+from torch.backends import cudnn
 from torch.nn import functional
 from torch.utils.data import DataLoader, Dataset
 
@@ -123,7 +124,9 @@ def train(
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     keep_freed_memory()
     memory = within_gpu_memory(model, data, partial(loss_of, model, data, transform), batch_size)
-    with memory as recomputes, _autotuning(fixed_shapes), small_maps_as_products(model):
+    with memory as recomputes, small_maps_as_products(model), ExitStack() as afterwards:
+        afterwards.callback(setattr, cudnn, "benchmark", cudnn.benchmark)
+        cudnn.benchmark |= fixed_shapes
         forward: Any = torch.compile(model, dynamic=False) if compiled and not recomputes else model
         state = _State(model, optimiser(model.parameters()) if callable(optimiser) else optimiser, epochs)
         for epoch in range(len(state.history), epochs):
@@ -140,16 +143,6 @@ def train(
     if state.best_weights:
         model.load_state_dict(state.best_weights)
     return state.history[-1]["loss"]
-
-
-@contextmanager
-def _autotuning(is_wanted: bool) -> Iterator[None]:
-    before = torch.backends.cudnn.benchmark
-    torch.backends.cudnn.benchmark = before or is_wanted
-    try:
-        yield
-    finally:
-        torch.backends.cudnn.benchmark = before
 
 
 class _State:
