@@ -46,10 +46,10 @@ class RandomAbstraction(v2.Transform):
         if not (isinstance(p, Real) and 0 <= p <= 1):
             raise ValueError(f"p is a probability from 0 to 1, not {p!r}")
         Settings.parse(mode, effort)
-        self.levels = parse_levels(levels)
-        self.p = float(p)
-        self.mode = mode
-        self.effort = effort
+        self.levels: list[int] = parse_levels(levels)
+        self.p: float = float(p)
+        self.mode: Mode = mode
+        self.effort: str = effort
 
     def make_params(self, flat_inputs: list[Any]) -> dict[str, Any]:
         """Take one number from torch's generator.

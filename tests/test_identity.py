@@ -206,7 +206,8 @@ def test_torch_may_lie_outside_the_environments_site_packages(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
     site = Path(sysconfig.get_path("purelib", vars={"base": str(tmp_path / "bare")}))
     (site / "elsewhere.pth").write_text(f"{Path(torch.__file__).parents[1]}\n{Path(haidlib.__file__).parents[1]}\n")
-    script = "from haidlib.study import fingerprint, models\nprint(fingerprint.fingerprint(models.classifier))"
+    script = "from haidlib.identity import fingerprint\nfrom haidlib.study import models\n"
+    script += "print(fingerprint.fingerprint(models.classifier))"
     assert output_of(script, python=["bare/bin/python"]) == output_of(script)
 
 
