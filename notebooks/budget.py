@@ -115,7 +115,9 @@ calls = [
 ]
 counts = {
     (rule, row.part): found
-    for row in run_trials(allot, calls, level=level, mode=mode).itertuples()
+    for row in run_trials(
+        allot, calls, uses_gpu=False, level=level, mode=mode
+    ).itertuples()
     for rule, found in predictions(row.trial).items()
 }
 

@@ -183,7 +183,13 @@ from haidlib.study.trials import grid, predictions, run_trials
 
 store = source.store()
 shared = {"store": store, "budgets": budgets, "precisions": precisions}
-rows = run_trials(score, grid(image=range(len(store))), encoder=encoder, **shared)
+rows = run_trials(
+    score,
+    grid(image=range(len(store))),
+    encoder=encoder,
+    uses_gpu=False,
+    **shared,
+)
 rows = rows.drop(columns=list(shared))
 scores = pd.concat(pd.DataFrame(predictions(trial)) for trial in rows["trial"])
 groups = scores.groupby(["format", "budget"], sort=False)

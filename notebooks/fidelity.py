@@ -260,7 +260,9 @@ plan = Plan(
     [*sources, *size_sources.values()],
     tool_trials + size_trials,
     work,
-    needs=[lambda: "Question 4 trains no network, and its cost is not estimated."],
+    needs=[
+        lambda: "Question 4 trains no network, and its cost is not estimated."
+    ],
 )
 
 # %%
@@ -294,7 +296,9 @@ from haidlib.study.trials import predictions
 
 top_store = Source(photos, top_levels, mode, images=top_images).store()
 shared = {"store": top_store, "mode": mode, "encoder": encoder}
-top_rows = run_trials(draw_every_way, grid(image=range(len(top_store))), **shared)
+top_rows = run_trials(
+    draw_every_way, grid(image=range(len(top_store))), uses_gpu=False, **shared
+)
 found = [predictions(trial) for trial in top_rows["trial"]]
 shapes, errors, losses = (
     np.column_stack([one[name] for one in found])

@@ -174,7 +174,9 @@ from haidlib.study.trials import grid, run_trials
 writers = [version("vtracer"), version("pillow")]
 writers += [len(store[0].to_svg()), len(pack(store[0]))]
 shared = {"store": store, "levels": levels, "writers": writers}
-rows = run_trials(write_all, grid(image=sample_of(store, images)), **shared)
+rows = run_trials(
+    write_all, grid(image=sample_of(store, images)), uses_gpu=False, **shared
+)
 rows = rows.drop(columns=list(shared))
 
 # %% [markdown]

@@ -40,7 +40,7 @@ epochs = 120
 batch_size = 256
 learning_rate = 0.0001
 schedule = "constant"  # or "triangle": up for a fifth of the steps, then down
-compiled = False  # torch.compile
+compiled = False  # True uses torch.compile even for short trials
 
 # %% [markdown]
 # ### The data

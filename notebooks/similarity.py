@@ -169,7 +169,7 @@ calls = [
     for name, settings in competitors.items()
     for number, split in enumerate(splits)
 ]
-rows = run_trials(compete, calls, people=people)
+rows = run_trials(compete, calls, uses_gpu=False, people=people)
 rows = rows.drop(columns=["settings", "split", "people"])
 
 # %% [markdown]

@@ -10,7 +10,8 @@ settings.load_profile("seeded")
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not pytest.importorskip("torch").cuda.is_available():
-        pytest.skip("there is no GPU")
+        is_asked_for = "gpu" in item.config.getoption("markexpr").replace("not gpu", "")
+        (pytest.fail if is_asked_for else pytest.skip)("there is no GPU")
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,6 @@ import pytest
 import torch
 from scipy.stats import ks_2samp
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode  # torch documents it under this name
 from torchvision.transforms import v2
 
 from haidlib.study.augment import Augmentation
@@ -116,41 +115,45 @@ def test_augmentation_on_a_gpu_agrees_with_the_processor_and_never_waits(photo):
     assert (results[0] - results[1].cpu()).abs().mean() < 0.02
 
 
-class DeviceOperations(TorchDispatchMode):
-    """Lists the operations on the meta device that are not views, and those that would make a processor wait.
+class DeviceOperations(TorchFunctionMode):
+    """Lists the calls that write to the meta device, and those of them that would make the processor wait.
 
-    The meta device has no values, so that reading one back, or a shape that depends on one, fails by itself.
+    That device has no values, so reading one back, or a shape that depends on one, fails by itself.
     """
 
     def __init__(self):
         super().__init__()
         self.launched, self.blocking = [], []
 
-    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **(kwargs or {}))
-        if not function.is_view and getattr(result, "is_meta", False):
-            self.launched.append(function)
-            from_host = any(torch.is_tensor(value) and value.is_cpu and value.dim() for value in args)
-            if from_host and not (kwargs or {}).get("non_blocking"):
-                self.blocking.append(function)
-        return result
-
-
-class NoConstantsOnDevice(TorchFunctionMode):
-    """`torch.tensor(values, device=...)` is a blocking copy, which the dispatcher does not show."""
-
     def __torch_function__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **(kwargs or {}))
-        assert not (function in (torch.tensor, torch.as_tensor, torch.Tensor.new_tensor) and result.is_meta)
+        kwargs = kwargs or {}
+        result, name = function(*args, **kwargs), function.__name__
+        written = args[0] if name == "__setitem__" else result
+        if torch.is_tensor(written) and written.is_meta:
+            inputs = [one for value in args for one in (value if isinstance(value, list | tuple) else [value])]
+            tensors = list(filter(torch.is_tensor, inputs))
+            is_new = all(written.untyped_storage() is not one.untyped_storage() for one in tensors)
+            if is_new or name == "__setitem__" or (name.endswith("_") and not name.startswith("__")):
+                self.launched.append(name)
+            from_host = name in ("tensor", "as_tensor", "new_tensor") or any(one.is_cpu for one in tensors)
+            if from_host and not kwargs.get("non_blocking"):
+                self.blocking.append(name)
         return result
+
+
+def test_the_count_sees_what_torchvision_does_to_single_images():
+    images = torch.empty(20, 3, 50, 50, dtype=torch.uint8, device="meta")
+    with DeviceOperations() as operations:
+        for image in images:
+            v2.RandomErasing(p=1)(v2.RandomResizedCrop(32)(image))
+    assert len(operations.launched) >= 4 * 20 and len(operations.blocking) == 20
 
 
 @pytest.mark.parametrize("count", [256, 1024])
 def test_a_batch_takes_under_200_device_operations_and_no_blocking_copy(count):
     shapes = [(100 + 3 * index, 900 - index // 2, 3) for index in range(count)]
     images = [torch.empty(shape, dtype=torch.uint8, device="meta").permute(2, 0, 1) for shape in shapes]
-    with DeviceOperations() as operations, NoConstantsOnDevice():
+    with DeviceOperations() as operations:
         batch = Augmentation(224, STANDARDISE)(images)
     assert batch.shape == (count, 3, 224, 224) and batch.is_contiguous(memory_format=torch.channels_last)
     assert 50 < len(operations.launched) < 200 and not operations.blocking
-    print(len(operations.launched), Counter(map(str,operations.launched)))

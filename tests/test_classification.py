@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -8,14 +9,16 @@ from torch import nn
 from torchvision import models
 
 from haidbook.shared import embedding
-from haidlib.datasets import build
+from haidlib.datasets import HAID, build
+from haidlib.study import classification
 from haidlib.study.augment import Augmentation
-from haidlib.study.classification import Recipe, classify, summarise_curves
+from haidlib.study.classification import Datasets, Recipe, classify, summarise_curves, train_and_test
+from haidlib.study.classifiers import load_classifier
 from haidlib.study.hardware import device
 from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import backbone, classifier
-from haidlib.study.training import normalise
-from haidlib.study.trials import grid, weights
+from haidlib.study.training import normalise, train
+from haidlib.study.trials import grid, predictions, run_trials, weights
 
 STANDARD = [0.5] * 3, [0.5] * 3
 
@@ -32,14 +35,12 @@ def test_each_image_has_its_own_crop_flip_and_erasing():
     assert len(batch[~erased].mean((1, 2)).unique()) > 100
 
 
-@pytest.mark.parametrize(
-    "free", [None, pytest.param(0, marks=pytest.mark.gpu), pytest.param(2**40, marks=pytest.mark.gpu)]
-)
-def test_cached_images_keep_their_sizes_and_order(photo, monkeypatch, free):
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (free or 0, 0))
+@pytest.mark.parametrize("place", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_cached_images_keep_their_sizes_and_order(photo, place):
     images = [(photo[: 5 + n % 7, n : 2 * n + 3], n) for n in range(130)]
     pictures, order = ImageCache(images), torch.tensor([129, 0, 64])
-    assert pictures.labels.tolist() == list(range(130)) and pictures.pixels.is_cuda == bool(free)
+    pictures.pixels = pictures.pixels.to(place)
+    assert pictures.labels.tolist() == list(range(130))
     for index, image in zip(order, pictures.batch(order), strict=True):
         assert image.device.type == device().type and np.array_equal(image.cpu().permute(1, 2, 0), images[index][0])
 
@@ -76,6 +77,57 @@ def test_other_levels_give_other_columns(make_images, tmp_path, monkeypatch):
     for lower in 2, 5:
         rows = classify(build(folder, tmp_path / str(lower), [lower, 9], split="3:2"), trials, recipe)
         assert list(rows.filter(regex="^on_")) == [f"on_{lower}", "on_9", "on_blurred", "on_raster"]
+
+
+def test_a_process_renders_a_test_set_once_for_all_its_trials(make_images, tmp_path, monkeypatch):
+    monkeypatch.setenv("HAID_CORES", "1")
+    names = [f"{label}/{number}.png" for label in ("once", "only") for number in range(5)]
+    store, read, reads = build(make_images(names), tmp_path / "store", [3], split="3:2"), HAID.__getitem__, Counter()
+    monkeypatch.setattr(HAID, "__getitem__", lambda self, index: reads.update([self.split]) or read(self, index))
+    trials = grid(seed=[0, 1, 2], model=[mean_colour], share=[1.0], level=[3])
+    rows = classify(store, trials, Recipe(size=16, epochs=1))
+    assert reads == {"train": 3 * 6, "test": 3 * 4}  # three trials, and three kinds of test image
+    network, transform, _ = load_classifier(rows["trial"][2])
+    images = torch.stack([transform(image) for image, _ in HAID(store, 3, "test")])
+    assert network.cpu()(images).argmax(1).tolist() == predictions(rows["trial"][2])["predicted"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("epochs", "model", "has_compiler", "compiled"),
+    [
+        (10**9, "resnet10", True, True),
+        (10**9, "resnet10", False, False),
+        (15, "resnet10", True, False),
+        (10**9, mean_colour, True, False),
+    ],
+)
+def test_only_a_long_training_of_a_known_model_is_compiled(monkeypatch, photo, epochs, model, has_compiler, compiled):
+    asked, images = [], [(photo[:32, :32], 0)] * 2
+    monkeypatch.setattr(classification, "can_compile", lambda: has_compiler)
+    monkeypatch.setattr(classification, "train", lambda *_, **settings: asked.append(settings["compiled"]) or 0.0)
+    train_and_test(Datasets("ab", images, images), model, Recipe(size=32, epochs=epochs), seed=0)
+    assert asked == [compiled]
+
+
+def test_an_interrupted_classifier_resumes_to_the_same_weights(photo, tmp_path):
+    def experiment(fuse):
+        def interrupt(row):
+            if row["epoch"] == 2 and fuse.exists():
+                fuse.unlink()
+                raise KeyboardInterrupt
+
+        data, network = ImageCache([(photo[n:, n:], n % 2) for n in range(16)]), classifier("resnet10", 2)
+        augment, adamw = Augmentation(32, normalise(*STANDARD)), partial(torch.optim.AdamW, fused=True)
+        train(network, data, augment, adamw, epochs=4, batch_size=8, on_epoch=interrupt)
+        return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+    if device().type != "cpu":
+        pytest.skip("CUDA does not repeat its results exactly")
+    (tmp_path / "fuse").touch()
+    with pytest.raises(KeyboardInterrupt):
+        run_trials(experiment, [{"fuse": tmp_path / "fuse"}])
+    rows = run_trials(experiment, grid(fuse=[tmp_path / "fuse", tmp_path / "absent"]), workers=1)
+    np.testing.assert_equal(*map(predictions, rows["trial"]))
 
 
 def test_a_backbone_loads_into_torchvisions_model():
