@@ -101,6 +101,12 @@ def test_crops_come_from_the_images_own_resolution():
     assert augment(ImageCache([(stripes, 0)] * 2).batch(torch.arange(2))).std() > 0.4
 
 
+def test_grey_images_pass_and_float_ones_are_refused():
+    assert Augmentation(8, STANDARDISE)(torch.zeros(99, 1, 9, 9, dtype=torch.uint8)).shape == (99, 3, 8, 8)
+    with pytest.raises(ValueError, match="uint8"):
+        Augmentation(8, STANDARDISE)([torch.rand(3, 9, 9)])
+
+
 @pytest.mark.gpu
 def test_augmentation_on_a_gpu_agrees_with_the_processor_and_never_waits(photo):
     results = []

@@ -26,6 +26,8 @@ class Augmentation:
         self.size, self.vary, self.standardise = size, BatchRandAugment(), standardise
 
     def __call__(self, images: Sequence[Tensor]) -> Tensor:
+        if images[0].dtype != torch.uint8:
+            raise ValueError(f"the augmentation takes uint8 images, not {images[0].dtype}")
         batch = resized_crops(images, self.crop_boxes(torch.tensor([image.shape[1:] for image in images])), self.size)
         flipped = send(torch.rand(len(batch)).lt(self.flip.p).nonzero()[:, 0], batch.device)
         batch.index_copy_(0, flipped, batch.index_select(0, flipped).flip(3))

@@ -29,7 +29,7 @@ def crops_at_once(images: Sequence[Tensor], boxes: Tensor, size: int) -> Tensor:
     starts = (_starts(areas) + top * strides + left)[image] + row * strides[image]
     rows = _resample(pixels, starts, width, image, size).flatten(1)
     crops = _resample(rows, _starts(height), height, torch.arange(len(images)), size).round_().byte()
-    return crops.view(-1, size, size, 3).permute(0, 3, 1, 2).contiguous()
+    return crops.view(len(images), size, size, -1).permute(0, 3, 1, 2).contiguous()
 
 
 def _resample(values: Tensor, starts: Tensor, lengths: Tensor, images: Tensor, size: int) -> Tensor:

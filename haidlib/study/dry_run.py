@@ -31,9 +31,10 @@ _USUAL_SIZE = {"cifar10": (32, 32)}  # of a missing data set's images; the other
 
 class _Cost(NamedTuple):
     seconds: float
-    memory: float  # bytes, as are the next two
+    memory: float  # bytes, as are the rest
     weights: float  # that are kept
-    rendered: float = 0
+    rendered: float = 0  # the training images
+    held_out: float = 0  # the validation and test images at each level
 
 
 class _Data(NamedTuple):
@@ -65,9 +66,7 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
         for trial in plan.trials:
             line = ", ".join(f"{key} {getattr(value, '__name__', value)}" for key, value in trial.items())
             if plan.work:
-                costs.append(
-                    _trial_cost(plan.work(trial), stores[repr(plan.sources[0])] if plan.sources else None, steps)
-                )
+                costs.append(_trial_cost(plan.work(trial), plan.sources, stores, steps))
                 line += f": {duration(costs[-1].seconds)}"
             print(f"    {line}")
         if plan.trials and not plan.work:
@@ -77,21 +76,23 @@ def report(plans: Mapping[str, Plan | None]) -> bool:
     return ready
 
 
-def _trial_cost(work: Work, data: _Data | None, steps: dict[str, _Cost]) -> _Cost:
+def _trial_cost(work: Work, sources: Sequence[Source], stores: dict[str, _Data], steps: dict[str, _Cost]) -> _Cost:
     """Scale the cost of one step to a trial. `steps` remembers each network's, so that it is timed once."""
+    data = stores[repr(sources[0])] if sources else None
     side = round((data.pixels / 3 / data.images) ** 0.5) if data and data.images and not work.images else 0
     key = fingerprint([work._replace(passes=0), side])
     step = steps[key] = steps.get(key) or _step_cost(work, (side, side) if side else PHOTOGRAPH)
     seconds = step.seconds * work.passes * (work.images or (data.images if data else 0))
     rendered = (work.images * 3 * prod(PHOTOGRAPH) or data.pixels) if data and work.trains else 0
-    return step._replace(seconds=seconds, rendered=rendered)
+    held_out = 0.2 * data.images * (len(sources[0].levels) + 2) if data and rendered and not work.images else 0
+    return step._replace(seconds=seconds, rendered=rendered, held_out=held_out * 3 * work.size**2)
 
 
 def _report_totals(stores: list[_Data], costs: list[_Cost], unknown: list[str]) -> None:
     times = [f"{duration(sum(data.seconds for data in stores))} of drawing on one core"] if stores else []
     times += [f"{duration(sum(cost.seconds for cost in costs))} of networks"] if costs else []
     kept = sum(data.stored for data in stores) + sum(cost.weights for cost in costs)
-    rendered = max((cost.rendered for cost in costs), default=0)
+    rendered = max((cost.rendered + cost.held_out for cost in costs), default=0)
     print(f"Estimates for {device_name()}, from short timings, if nothing is done yet:")
     print(f"  time    {', and '.join(times)}")
     if costs:

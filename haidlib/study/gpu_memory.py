@@ -31,7 +31,7 @@ def step_memory(model: nn.Module, loss: Callable[[Tensor], Tensor], batch_size: 
             loss(torch.zeros(count, dtype=torch.long))
         return sum(storage.nbytes() for storage in storages)
 
-    with _keeping_buffers(model.train()):
+    with _keeping_buffers(model):
         activations = (saved_bytes(4) - saved_bytes(2)) / 2 * batch_size
     return _COPIES_OF_WEIGHTS * sum(weight.nbytes for weight in model.parameters()) + _HEADROOM * activations
 

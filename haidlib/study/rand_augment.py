@@ -38,7 +38,7 @@ class BatchRandAugment:
         sources = _sources(*images.shape[2:], share, images.device).index_select(0, warps)
         weights = _blend_weights(self.magnitude, images.device).index_select(0, blends - 2 * _WARPS)
         groups = [
-            pad(warped.flatten(2), (1, 0)).gather(2, sources.expand(-1, 3, -1)).view(warped.shape),
+            pad(warped.flatten(2), (1, 0)).gather(2, sources.expand(-1, images.shape[1], -1)).view(warped.shape),
             _blend(blended.float(), blend_counts, weights),
             functional.posterize(posterised, round(8 - 4 * share)),
             functional.solarize(solarised, math.ceil(255 * (1 - share))),

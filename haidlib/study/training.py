@@ -123,7 +123,7 @@ def train(
     loss_of = partial(_compare, loss.to(device())) if isinstance(loss, nn.Module) else loss
     model.to(device(), memory_format=torch.channels_last)  # type: ignore[call-overload]
     keep_freed_memory()
-    memory = within_gpu_memory(model, data, partial(loss_of, model, data, transform), batch_size)
+    memory = within_gpu_memory(model.train(), data, partial(loss_of, model, data, transform), batch_size)
     with memory as recomputes, small_maps_as_products(model), ExitStack() as afterwards:
         afterwards.callback(setattr, cudnn, "benchmark", cudnn.benchmark)
         cudnn.benchmark |= fixed_shapes
