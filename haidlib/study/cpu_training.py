@@ -26,19 +26,20 @@ def _convolve(layer: nn.Conv2d, maps: Tensor) -> Tensor:
     is_small = maps.dim() == 4 and 0 < pixels <= _PIXELS_PER_FILTER * layer.out_channels
     if not (is_small and layer.training and torch.is_autocast_enabled("cpu")):
         return nn.Conv2d.forward(layer, maps)
-    windows = _windows(*maps.shape[2:], layer.kernel_size, layer.dilation, layer.padding, layer.stride)
+    windows = _windows(layer, maps.shape[2], maps.shape[3])
     patches = functional.pad(maps.flatten(2).mT, (0, 0, 1, 0)).index_select(1, windows.flatten())
     filters = layer.weight.permute(0, 2, 3, 1).flatten(1)
     return functional.linear(patches.view(len(maps), *windows.shape[:2], -1), filters, layer.bias).permute(0, 3, 1, 2)
 
 
-def _windows(height: int, width: int, kernel: tuple, dilation: tuple, padding: tuple, stride: tuple) -> Tensor:
+def _windows(layer: nn.Conv2d, height: int, width: int) -> Tensor:
     """Number the pixels from 1 and the padding 0, and return the numbers under the kernel for each output pixel."""
     numbers = torch.arange(1, height * width + 1).view(height, width)
-    windows = functional.pad(numbers, (padding[1], padding[1], padding[0], padding[0]))
-    for axis in 0, 1:
-        windows = windows.unfold(axis, dilation[axis] * (kernel[axis] - 1) + 1, stride[axis])[..., :: dilation[axis]]
-    return windows.contiguous()
+    above, beside = map(int, layer.padding)
+    windows = functional.pad(numbers, (beside, beside, above, above))
+    for axis, kernel, dilation, stride in zip((0, 1), layer.kernel_size, layer.dilation, layer.stride, strict=True):
+        windows = windows.unfold(axis, dilation * (kernel - 1) + 1, stride)[..., ::dilation]
+    return windows
 
 
 def step(optimiser: torch.optim.Optimizer) -> None:

@@ -42,10 +42,10 @@ def within_gpu_memory(model: nn.Module, data: Any, loss: Callable[[Tensor], Tens
     with ExitStack() as stack:
         recomputes = False
         if torch.cuda.is_available() and isinstance(data, ImageCache):
-            free = free_memory() - _RESERVE
-            if recomputes := step_memory(model, loss, batch_size) > free:
+            spare = free_memory() - _RESERVE - step_memory(model, loss, batch_size)
+            if recomputes := spare < 0:
                 stack.enter_context(replacing_forward(list(_blocks(model)), _recomputed))
-            if step_memory(model, loss, batch_size) + data.pixels.nbytes < free:
+            elif data.pixels.nbytes < spare:
                 stack.callback(setattr, data, "pixels", data.pixels)
                 data.pixels = data.pixels.to(device())
         yield recomputes
