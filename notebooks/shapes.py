@@ -141,7 +141,8 @@ def work(trial):
     on_pixels = classifier_work(recipe, {"model": models[trial["network"]]})
     if trial["network"] == "convolutions":
         return on_pixels
-    return on_pixels._replace(loss=partial(loss_on_tables, trial["level"]))
+    loss = partial(loss_on_tables, trial["level"])
+    return on_pixels._replace(loss=loss, inputs=None)
 
 
 plan = Plan([source], trials, work)
