@@ -136,7 +136,7 @@ def test_the_check_trains_each_kind_of_network(capsys):
     notebooks = ["miniimagenet", "detection", "segmentation"]
     assert main(["check-gpu", *notebooks, "--profile", "demo", "--batches", "1", "--allow-cpu"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
-    assert {row[0] for row in rows} == set(notebooks)
+    assert [row[0] for row in rows] == notebooks
     assert all(float(speed.replace(",", "")) > 0 for row in rows for speed in row[-2:])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from PIL import Image
+from torch import nn
 
 from haidlib.study import classification
 from haidlib.study.costs import Inputs, Plan, Work, classifier_work
@@ -33,7 +34,7 @@ def transfer_plan(
         if "on" not in trial:
             return classifier_work(classifier_recipe, trial)
         recipe = recipes[trial["model"]]
-        network, side = partial(recipe.network, trial["model"], None), recipe.architecture.get("crop", recipe.size)
+        network, side = partial(_network, recipe, trial["model"]), recipe.architecture.get("crop", recipe.size)
         inputs = partial(_inputs, recipe, training.task)
         return Work(network, side, recipe.batch_size, recipe.epochs, images=training.images(), inputs=inputs)
 
@@ -43,6 +44,10 @@ def transfer_plan(
 
 def _describe(split: Split) -> str:
     return f"{split.data}, {split.name}: {len(split.read()):,} images with {split.task}"
+
+
+def _network(recipe: Recipe, model: Model) -> nn.Module:
+    return recipe.network(model, None)
 
 
 def _inputs(recipe: Recipe, task: str, images: list[Image.Image]) -> Inputs:
