@@ -5,25 +5,23 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import torch
-from common import cairo, linked, report, seconds, spread
+from common import cairo, linked, report, spread
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset
 from torchvision import transforms
 
 from haidlib.datasets import HAID, build, export
-from haidlib.parallel import cores
 from haidlib.study.augment import Augmentation
 from haidlib.study.hardware import device, device_name
 from haidlib.study.image_cache import ImageCache
 from haidlib.study.models import classifier
 from haidlib.study.training import normalise, train
 
-HALF, ON_GPU = [0.5] * 3, torch.cuda.is_available()
-RUNS = [("resnet50", 224, 256, 5120), ("mobilenet_v2", 224, 256, 5120)]  # model, size, batch, images
-if not ON_GPU:
-    RUNS = [("resnet50", 224, 16, 32), ("resnet50", 64, 64, 192), ("resnet10", 64, 64, 1024)]
+HALF = [0.5] * 3
+RUNS = [("resnet50", 224, 16, 32), ("resnet50", 64, 64, 192), ("resnet10", 64, 64, 1024)]  # model, size, batch, images
 
 
 class Files(Dataset):
@@ -46,13 +44,13 @@ def usual(name: str, files: Files, batch_size: int) -> float:
     """The seconds of an epoch in float32, after its first batch."""
     model = classifier(name, 10).to(device())
     adamw, moments = torch.optim.AdamW(model.parameters()), []
-    for images, labels in DataLoader(files, batch_size, True, num_workers=cores() if ON_GPU else 0, pin_memory=ON_GPU):
+    for images, labels in DataLoader(files, batch_size, True):
         adamw.zero_grad()
         loss = torch.nn.functional.cross_entropy(model(images.to(device())), labels.to(device()))
         loss.backward()
         adamw.step()
         loss.item()
-        moments.append(time.perf_counter())
+        moments.append(time.process_time())
     return (moments[-1] - moments[0]) * len(moments) / (len(moments) - 1)
 
 
@@ -65,7 +63,10 @@ def measure(source: Path, name: str, size: int, batch_size: int, count: int) -> 
         constant, adamw = augment(data.batch(torch.arange(batch_size))), partial(torch.optim.AdamW, fused=True)
         epoch = partial(train, classifier(name, 10), data, optimiser=adamw, epochs=1, batch_size=batch_size)
         epoch(augment)  # warm up
-        pairs = [[seconds(partial(epoch, step), 1) for step in (augment, lambda _: constant)] for _ in range(3)]
+        pairs = [
+            [timeit(partial(epoch, step), timer=time.process_time, number=1) for step in (augment, lambda _: constant)]
+            for _ in range(3)
+        ]
         ours, ceiling = torch.tensor(pairs).median(0).values.tolist()
         theirs = usual(name, Files(Path(scratch, "svgs"), size), batch_size)
     rates = {"images_a_second": round(count / ours, 1), "percent_of_constant_batch": round(100 * ceiling / ours)}
@@ -78,7 +79,7 @@ def main() -> None:
     for name in "photos", "small":
         parser.add_argument(f"--{name}", type=Path, required=True)
     options = parser.parse_args()
-    torch.set_num_threads(cores() if ON_GPU else 1)
+    torch.set_num_threads(1)
     report("throughput", [measure(options.photos if run[1] == 224 else options.small, *run) for run in RUNS])
 
 
