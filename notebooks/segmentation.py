@@ -103,6 +103,7 @@ import torch
 from torch import nn
 from torchvision.models.segmentation.deeplabv3 import ASPP
 
+from haidbook.segmentation.upsampling import upsampled
 from haidbook.transfer.backbones import backbone_layers
 from haidlib.datasets.voc import CLASSES
 
@@ -132,9 +133,7 @@ class DeepLabV3(nn.Module):
 
     def forward(self, images):
         scores = self.classifier(self.backbone(images))
-        return nn.functional.interpolate(
-            scores, images.shape[-2:], mode="bilinear"
-        )
+        return upsampled(scores, images.shape[-2:])  # bilinear
 
 
 # %%

@@ -1,6 +1,9 @@
 """The device that trains, and the precision that suits it."""
 
+import ctypes
+import platform
 import warnings
+from functools import cache
 
 import torch
 from torch import nn
@@ -9,6 +12,11 @@ from torch import nn
 def device() -> torch.device:
     """Return the CUDA device if there is one, or else the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def send(tensor: torch.Tensor, where: torch.device) -> torch.Tensor:
+    """Copy a tensor to a device without waiting for the work that is queued there."""
+    return (tensor.pin_memory() if tensor.is_cpu and where.type == "cuda" else tensor).to(where, non_blocking=True)
 
 
 def why_no_gpu() -> str | None:
@@ -42,6 +50,24 @@ def bf16_is_faster(model: nn.Module | None = None) -> bool:
 def autocast(model: nn.Module | None = None) -> torch.autocast:
     """Return a context that uses mixed precision where that is faster."""
     return torch.autocast(device().type, torch.bfloat16, enabled=bf16_is_faster(model))
+
+
+@cache
+def can_compile() -> bool:
+    """Say whether `torch.compile` works on the device. It needs a C++ compiler, and Triton for a GPU."""
+    try:
+        torch.compile(lambda values: values.sin() + 1)(torch.ones(2, device=device()))
+    except Exception:  # torch has no public class for a missing or broken compiler
+        return False
+    return True
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each batch's memory back to the system, which costs up to a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, threshold in (-1, 2**31 - 1), (-3, 2**30):  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD
+            ctypes.CDLL(None).mallopt(option, threshold)
 
 
 def processor_name() -> str:
