@@ -48,8 +48,9 @@ class Settings:
     @property
     def version(self) -> int:
         """The generator's version for these settings. Raise it whenever they come to give another drawing."""
-        effort = self.search
-        return 2 if effort.primitive and (len(self.mode) > 1 or self.mode[0] in (Kind.RECTANGLE, Kind.ELLIPSE)) else 1
+        if self.search.primitive:
+            return 2 if len(self.mode) > 1 or self.mode[0] in (Kind.RECTANGLE, Kind.ELLIPSE) else 1
+        return 2
 
 
 def _effort(effort: str | Effort) -> Effort:
