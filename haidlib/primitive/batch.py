@@ -50,6 +50,23 @@ def keep_better(batch: Record, rival: Record) -> None:
 
 
 @inlined
+def follow_up(batch: Record, moves: Record, trial: Record) -> None:
+    """Repeat each lane's last move in `trial`, times the factor in `moves.change`. With 0, the trial stays."""
+    factor = load(moves.change)
+    for index in range(8):
+        put(trial, index, where(absolute(factor) > 0, get(batch, index) + factor * get(moves, index), get(trial, index)))
+
+
+@inlined
+def note_moves(batch: Record, moves: Record, trial: Record, t) -> None:
+    """Record the moves to `trial`. One that helped will go further, and a new one that did harm will be reversed."""
+    for index in range(8):
+        put(moves, index, get(trial, index) - get(batch, index))
+    failed = where(absolute(load(moves.change)) > 0, 0, -t[2])
+    store(where(load(trial.change) < load(batch.change), t[1], failed), moves.change)
+
+
+@inlined
 def only(lane: int) -> Lanes:
     """A condition that holds in one lane."""
     return absolute(load(_LANE) - lane) < 0.5

@@ -30,6 +30,7 @@ class Effort(NamedTuple):
     usual: Budget
     opening: Budget  # is added for the first shapes, whose mistakes last longest
     cuts: tuple[int, int, int]  # the most spans for fresh candidates, runners-up and the winner
+    strides: tuple[float, float, float, float]  # as shares of their size; the winner's first and last
     mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
     alone: tuple[float, ...]  # and on its own
     late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
@@ -52,6 +53,7 @@ EFFORTS = {
         usual=Budget(1.0, 4.0, 7.0, 4.0, 7.0),
         opening=Budget(1.0, 0.0, 21.0, 25.0, 31.0),
         cuts=(4, 10, 25),
+        strides=(0.5, 0.45, 0.35, 0.05),
         mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
         alone=(1.0, 2.0, 2.0, 1.5, 2.0, 6.0, 1.5, 2.0),
         late=1.5,
@@ -63,6 +65,7 @@ EFFORTS = {
         usual=Budget(1.0, 120.0, 45.0, 5.0, 9.0),
         opening=Budget(0.0, 0.0, 8.0, 8.0, 20.0),
         cuts=(8, 16, 32),
+        strides=(0.3, 0.3, 0.3, 0.05),
         mixed=(1.2, 0.35, 0.4, 0.6, 0.8, 2.2, 1.1, 1.2),
         alone=(1.15, 1.0, 1.2, 1.0, 1.2, 2.5, 1.2, 1.3),
         late=1.0,

@@ -8,6 +8,7 @@ from os import PathLike
 import numpy as np
 from PIL import Image
 
+from .canvas import mean_colour
 from .drawing import Drawing, scaled
 from .efforts import Effort
 from .growth import grow
@@ -85,7 +86,7 @@ def fit(
     if base is not None:
         _check_proportions("the drawing to continue", base.size, source)
         whole_number("the number of shapes in all", len(base) + levels[-1], 0, MAX_SHAPES)
-    pixels = np.asarray(reduced(source, _working_size(source, base, settings.resolution)))
+    pixels = _pixels(image, source, _working_size(source, base, settings.resolution))
     if base is None:
         base = _blank(pixels, background)
     shown = source.size if size is None else scaled(source.size, whole_number("size", size, 1, MAX_OUTPUT_SIZE))
@@ -124,11 +125,16 @@ def _working_size(source: Image.Image, base: Drawing | None, resolution: int) ->
     return scaled(source.size if base is None else base.extent, longer)
 
 
-def _blank(pixels: np.ndarray, background: Colour | None) -> Drawing:
+def _pixels(image: Source, source: Image.Image, size: tuple[int, int]) -> np.ndarray:
+    """Return the image at the search's size. An array that already is that saves a copy out of Pillow."""
+    if type(image) is np.ndarray and image.dtype == np.uint8 and image.shape == (size[1], size[0], 3):
+        return image
+    return np.asarray(reduced(source, size))
+
+
+def _blank(pixels: np.ndarray, background: tuple[int, int, int] | None) -> Drawing:
     height, width, _ = pixels.shape
-    if background is None:
-        background = tuple(np.rint(pixels.sum(0, np.uint32).sum(0) / (width * height)).astype(int).tolist())
-    return Drawing(np.zeros(0, SHAPE), parse_colour(background), (width, height), (float(width), float(height)))
+    return Drawing(np.zeros(0, SHAPE), background or mean_colour(pixels), (width, height), (width, height))
 
 
 def _weights(weights: Source, source: Image.Image, pixels: np.ndarray) -> np.ndarray:

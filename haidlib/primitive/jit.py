@@ -33,24 +33,11 @@ def _supported(**options: bool) -> dict[str, bool]:
 _OPTIONS = {"error_model": "numpy", **_supported(_nrt=False, no_cfunc_wrapper=True)}
 _INNER_OPTIONS = _OPTIONS | _supported(no_cpython_wrapper=True)
 
-with suppress(ImportError, AttributeError):  # these names are private, and another version may lack them
-    from numba.core.codegen import JITCodeLibrary
-    from numba.core.compiler import Compiler
-    from numba.core.cpu import CPUContext
+with suppress(ImportError, AttributeError):
+    from .pipelines import EntryCompiler, InnerCompiler
 
-    class _ForLinking(Compiler):
-        """Leave an inner kernel as LLVM's code. Numba would optimise and assemble it anew at each level of callers."""
-
-        def define_pipelines(self) -> list:
-            context = self.state.targetctx  # a copy, for this function alone
-            library = self.state.library = context.codegen().create_library(self.state.func_id.func_qualname)
-            library._optimize_functions = library._optimize_final_module = lambda *_: None
-            library._finalize_final_module = partial(setattr, library, "_finalized", True)
-            context.get_executable = lambda *_: [].copy  # any new built-in function will do as its key
-            return super().define_pipelines()
-
-    if "no_cpython_wrapper" in _INNER_OPTIONS and JITCodeLibrary._finalize_final_module and CPUContext.get_executable:
-        _INNER_OPTIONS["pipeline_class"] = _ForLinking
+    if "no_cpython_wrapper" in _INNER_OPTIONS:
+        _OPTIONS["pipeline_class"], _INNER_OPTIONS["pipeline_class"] = EntryCompiler, InnerCompiler
 
 
 def kernel(function: Function) -> Function:

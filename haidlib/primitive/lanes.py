@@ -4,8 +4,10 @@
 compile to LLVM's portable vectors, which become whichever instructions the processor has.
 """
 
+import math
 import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,13 +35,9 @@ _MASK = _Vector(ir.IntType(1), WIDTH)
 _QUADS = _Vector(_FLOAT, 4 * WIDTH)  # four neighbouring values for each lane
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """An array of zeros that starts on a cache line."""
-    dtype = np.dtype(dtype)
-    count = 1
-    for length in shape:
-        count *= length
-    memory = np.zeros(count * dtype.itemsize + 64, np.uint8)
+def aligned_zeros(shape: tuple[int, ...], dtype: Any, allocate: Callable = np.zeros) -> np.ndarray:
+    """An array of zeros, or of what `allocate` gives, that starts on a cache line."""
+    memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
 
 
@@ -238,16 +236,30 @@ def store(context: Any, values: Any, array: Any, start: Any = 0) -> Any:
     return types.void(values, array, start if given else types.Omitted(0)), generate
 
 
+def _gather(context: Any, builder: Any, signature: Any, args: Any, count: int) -> Any:
+    """`count` neighbouring floats from each of WIDTH flat indices, as one vector."""
+    array, starts = signature.args
+    indices = context.make_array(starts)(context, builder, args[1]).data
+    parts = []
+    for lane in range(WIDTH):
+        start = context.cast(builder, builder.load(builder.gep(indices, [_INT(lane)])), starts.dtype, types.intp)
+        parts.append(builder.load(_pointer(context, builder, array, args[0], start, count), align=1))
+    return _join(builder, parts)
+
+
 @intrinsic
 def gather4(context: Any, array: Any, starts: Any) -> Any:
     """Four neighbouring floats from each of the WIDTH flat indices in `starts`, interleaved."""
+    return _QUADS(array, starts), partial(_gather, count=4)
+
+
+@intrinsic
+def gather8(context: Any, array: Any, starts: Any) -> Any:
+    """What `gather4` gives at `starts`, and at four floats further on."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        indices = context.make_array(starts)(context, builder, args[1]).data
-        parts = []
-        for lane in range(WIDTH):
-            start = context.cast(builder, builder.load(builder.gep(indices, [_INT(lane)])), starts.dtype, types.intp)
-            parts.append(builder.load(_pointer(context, builder, array, args[0], start, 4), align=1))
-        return _join(builder, parts)
+        both = _gather(context, builder, signature, args, 8)
+        halves = [_shuffle(builder, both, both, (i for i in range(8 * WIDTH) if i // 4 % 2 == half)) for half in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
 
-    return _QUADS(array, starts), generate
+    return types.UniTuple(_QUADS, 2)(array, starts), generate

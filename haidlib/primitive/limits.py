@@ -12,6 +12,6 @@ MAX_SVG_BYTES = 50_000_000
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     """Return the value if it is a whole number in the range, and raise ValueError if not."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)) or not least <= int(value) <= most:
         raise ValueError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}")
     return int(value)

@@ -48,7 +48,7 @@ def high_error_pixels(errors: np.ndarray, rules: Rules, rng: Record) -> tuple[La
     x, y, worst = fill(0), fill(0), fill(-1)
     for _ in range(4):
         u, v = uniform(rng) * rules.width, uniform(rng) * rules.height
-        store(floor(v) * errors.shape[1] + floor(u), rng.indices)
+        store(floor(v * (1 / rules.thinnest)) * errors.shape[1] + floor(u), rng.indices)
         error = deinterleave(gather4(errors, rng.indices))[0]
         x, y, worst = where(error > worst, u, x), where(error > worst, v, y), maximum(error, worst)
     return x, y
@@ -65,7 +65,7 @@ def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Ru
         rx = half * (_LEAST[kind] + _RANGE * uniform(rng))
         ry = half * (_LEAST[kind] + _RANGE * uniform(rng))
     else:  # they start smaller than recent winners, and grow as they climb
-        reach, stretch = 0.2 * size * log_normal(rng, 0.45), log_normal(rng, 0.6)
+        reach, stretch = rng.t[0] * size * log_normal(rng, 0.45), log_normal(rng, 0.6)
         rx, ry = reach * stretch, reach / stretch
     if POINTS[kind] == 1:
         for index, values in enumerate((x, y, rx, rx if kind == Kind.CIRCLE else ry, angle)):

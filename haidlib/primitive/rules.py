@@ -21,6 +21,7 @@ class Rules(NamedTuple):
     opacity: float  # at which candidates are scored
     free_opacity: bool  # the winner is placed at the opacity that suits it
     primitive: bool  # Primitive's grid, limits and way of scoring apply
+    thinnest: int = 1  # rows in the thinnest band of the tables, a power of two
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .jit import inlined
-from .lanes import Lanes, deinterleave, fill, floor, gather4, load, maximum, minimum, repeat4, rint, store
+from .lanes import Lanes, deinterleave, fill, floor, gather4, gather8, load, maximum, minimum, repeat4, rint, store
 from .rules import Rules
 from .tables import TALLEST_BAND, Colour, Tables, dot
 
@@ -44,27 +44,47 @@ def _clamp(x: Lanes, most: float) -> Lanes:
 
 
 @inlined
-def region_sums(tables: Tables, spans: np.ndarray, count: int, band: Lanes, rules: Rules) -> RegionSums:
-    """Add up the first `count` spans, which were cut from bands of the given height."""
-    shrink = 1 / minimum(maximum(band, 1), TALLEST_BAND)
+def region_sums(tables: Tables, spans: np.ndarray, count: int, band: Lanes, rules: Rules, smooth: bool) -> RegionSums:
+    """Add up the first `count` spans, which were cut from bands of the given height.
+
+    If `smooth`, a span takes its share of the pixels at its ends. Otherwise it is rounded to whole pixels.
+    """
+    shrink = 1 / minimum(maximum(band, rules.thinnest), TALLEST_BAND)
     first_row, pixels = len(tables.sums) * (1 - shrink), fill(0)
     for index in range(count):
         span = spans[index]
-        left, right = rint(_clamp(load(span.left), rules.width)), rint(_clamp(load(span.right), rules.width))
+        left, right = _clamp(load(span.left), rules.width), _clamp(load(span.right), rules.width)
+        if smooth:
+            start, stop = minimum(floor(left), rules.width - 1), minimum(floor(right), rules.width - 1)
+            store(left - start, span.left)
+            store(right - stop, span.right)
+        else:
+            left, right = start, stop = rint(left), rint(right)
         row = (first_row + floor(_clamp(load(span.y), rules.height - 1) * shrink)) * tables.sums.shape[1]
-        store(4 * (row + left), span.start)
-        store(4 * (row + right), span.stop)
+        store(4 * (row + start), span.start)
+        store(4 * (row + stop), span.stop)
         pixels += load(span.weight) * (right - left)
     if len(tables.weights):
-        pixels = _add_up(tables.weights, spans, count)[0]
-    red, green, blue, offset = _add_up(tables.sums, spans, count)
+        pixels = _add_up(tables.weights, spans, count, smooth)[0]
+    red, green, blue, offset = _add_up(tables.sums, spans, count, smooth)
     return RegionSums((red, green, blue), offset, pixels)
 
 
 @inlined
-def _add_up(table: np.ndarray, spans: np.ndarray, count: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _add_up(table: np.ndarray, spans: np.ndarray, count: int, smooth: bool) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     sums = repeat4(0)
     for index in range(count):
         span = spans[index]
-        sums += repeat4(load(span.weight)) * (gather4(table, span.stop) - gather4(table, span.start))
+        if smooth:
+            inside = _between(table, span.stop, load(span.right)) - _between(table, span.start, load(span.left))
+        else:
+            inside = gather4(table, span.stop) - gather4(table, span.start)
+        sums += repeat4(load(span.weight)) * inside
     return deinterleave(sums)
+
+
+@inlined
+def _between(table: np.ndarray, indices: np.ndarray, share: Lanes) -> Lanes:
+    """The running sums at this share of the way from each index to the next pixel."""
+    before, after = gather8(table, indices)
+    return before + repeat4(share) * (after - before)

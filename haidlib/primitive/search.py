@@ -4,20 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .batch import BATCH, NEVER, best_lane, copy_lane, keep_better, only
+from .batch import BATCH, NEVER, best_lane, copy_lane, follow_up, keep_better, note_moves, only
 from .canvas import Canvas, place, refresh_all
 from .efforts import Budget, Effort
 from .jit import entry, inlined, int64, kernel
 from .kinds import Kind
 from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
 from .moves import high_error_pixels, move, propose
-from .rng import RNG
+from .rng import RNG, T
 from .rules import Rules, constrain
 from .score import best_paint, error_change, region_sums
 from .spans import SPAN, SPANS_PER_CUT, cut
-from .tables import Tables
+from .tables import TALLEST_BAND, Tables
 
-_STEP, _LAST_STEP = 0.3, 0.05  # of a move, as a share of the candidate's size
+_LARGE = 64  # pixels, the size from which the winner gets all its cuts
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
 _MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
@@ -28,12 +28,14 @@ _STATE = np.dtype(
     [
         ("trial", BATCH),
         ("fresh", BATCH),
+        ("moves", BATCH),  # the latest in each lane
         ("pools", BATCH, _KINDS),  # by kind: the best candidates that are not yet placed
         ("rng", RNG),
         ("expected_change", "f8", _KINDS),  # by kind: its best change when last tried
         ("shares", "f8", _KINDS),  # by kind: its share of the budget
         ("size", "f8"),  # of recent winners, in pixels
         ("placed", "i8"),
+        ("thinnest", "i8"),  # as in `Rules`
     ]
 )
 
@@ -44,6 +46,13 @@ class Scorer(NamedTuple):
     tables: Tables
     spans: np.ndarray
     rules: Rules
+
+
+class Detail(NamedTuple):
+    """How closely a batch is scored."""
+
+    cuts: int  # at most
+    smooth: bool  # spans take their share of the pixels at their ends
 
 
 def new_scorer(tables: Tables, rules: Rules, effort: Effort) -> Scorer:
@@ -58,6 +67,7 @@ def new_state(rules: Rules, shares: tuple[float, ...], seed: int, placed: int) -
     state["rng"]["state"], state["expected_change"], state["placed"] = seed, -np.inf, placed
     state["shares"] = (0, *shares) + (1,) * (_KINDS - 1 - len(shares))  # a kind that the effort does not list
     state["size"] = np.sqrt(rules.width * rules.height / (4 + placed))
+    state["thinnest"], state["rng"]["t"] = 1 if rules.primitive else TALLEST_BAND, T
     return state
 
 
@@ -67,25 +77,38 @@ def search(
 ) -> None:
     """Find the next `len(shapes)` shapes, and paint them."""
     state = states[0]
-    refresh_all(canvas, scorer.rules)
     for index in range(len(shapes)):
+        # While shapes are large, the tables do without their thinnest bands, which cost most to keep up.
+        width, height, opacity, free_opacity, primitive, thinnest = scorer.rules
+        while state.thinnest > 1 and (state.size < state.rng.t[5] * state.thinnest**2 or kinds[0] == Kind.STROKE):
+            state.thinnest //= 2
+        if index == 0 or state.thinnest != thinnest:
+            rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
+            scorer = Scorer(scorer.tables, scorer.spans, rules)
+            refresh_all(canvas, rules)
         if state.placed >= _LATE and len(kinds) > 1:
             for number, share in enumerate(effort.late_mixed):
                 state.shares[number + 1] = share
         kind = _choose(kinds, scorer, effort, state)
+        pool, lane = state.pools[kind], best_lane(state.pools[kind])
+        copy_lane(pool, lane, state.fresh, fill(1) > 0)
         _polish(kind, scorer, effort, state)
         area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
+        copy_lane(state.fresh, int64(0), pool, only(lane))  # a translucent shape leaves error for another like it
+        if primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
+            for number in range(8):
+                pool.geometry[number, lane] = 0
         state.size += _MEMORY * (max(np.sqrt(area), 1.0) - state.size)
         state.placed += 1
 
 
 @kernel
-def score(kind: int, batch: Record, scorer: Scorer, cuts: int) -> None:
+def score(kind: int, batch: Record, scorer: Scorer, detail: Detail) -> None:
     """Bring the candidates within the rules, and find the change in error that each makes."""
     tables, spans, rules = scorer
     allowed = constrain(kind, batch, rules)
-    count, band = cut(kind, batch, rules, cuts, spans)
-    sums = region_sums(tables, spans, count, band, rules)
+    count, band = cut(kind, batch, rules, detail.cuts, spans)
+    sums = region_sums(tables, spans, count, band, rules, detail.smooth)
     store(where(allowed, error_change(sums, best_paint(sums, rules.opacity)), NEVER), batch.change)
 
 
@@ -94,7 +117,7 @@ def _budget(kind: int, effort: Effort, state: Record) -> Budget:
     usual, opening, share = effort.usual, effort.opening, state.shares[kind]
     if state.placed >= _LATE:
         share *= effort.late
-    early = 1 / (1 + (state.placed / _OPENING) ** 2)
+    early = 1 / (1 + (state.placed / (_OPENING if effort.primitive else state.rng.t[8])) ** 2)
     return Budget(
         usual.rounds + early * opening.rounds,
         share * (usual.proposals + early * opening.proposals),
@@ -127,8 +150,8 @@ def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) ->
 @inlined
 def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
     """Add fresh candidates to a kind's runners-up, climb, and return their best change."""
-    fresh, trial, pool = state.fresh, state.trial, state.pools[kind]
-    budget, (rough, closer, _) = _budget(kind, effort, state), effort.cuts
+    fresh, trial, pool, budget = state.fresh, state.trial, state.pools[kind], _budget(kind, effort, state)
+    rough, closer = Detail(effort.cuts[0], False), Detail(effort.cuts[1], False)
     score(kind, pool, scorer, closer)
     for _ in range(round(budget.rounds)):
         store(fill(2 * NEVER), fresh.change)
@@ -137,36 +160,52 @@ def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
             propose(kind, trial, x, y, state.size, scorer.rules, state.rng)
             score(kind, trial, scorer, rough)
             keep_better(fresh, trial)
-        _climb(kind, fresh, scorer, rough, round(budget.fresh_steps), _STEP, state)
+        _climb(kind, fresh, scorer, rough, round(budget.fresh_steps), effort.strides[0], state)
         score(kind, fresh, scorer, closer)
         _merge(pool, fresh)
-    _climb(kind, pool, scorer, closer, round(budget.pool_steps), _STEP, state)
+    _climb(kind, pool, scorer, closer, round(budget.pool_steps), effort.strides[1], state)
     return pool.change[best_lane(pool)]
 
 
 @inlined
-def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
-    """Move a pool's best candidate to `state.fresh`, and try 16 ever smaller moves at a time."""
-    pool, winner, cuts, everywhere = state.pools[kind], state.fresh, effort.cuts[2], fill(1) > 0
-    lane = best_lane(pool)
-    copy_lane(pool, lane, winner, everywhere)
-    for index in range(8):  # if it only looked good, it would win again and again
-        pool.geometry[index, lane] = 0
-    score(kind, winner, scorer, cuts)
-    steps = max(round(_budget(kind, effort, state).polish_steps), 1)
-    step, cooling = _STEP, (_LAST_STEP / _STEP) ** (1 / steps)
+def _climb(kind: int, batch: Record, scorer: Scorer, detail: Detail, steps: int, stride: float, state: Record) -> None:
+    store(fill(0), state.moves.change)
     for _ in range(steps):
-        _climb(kind, winner, scorer, cuts, int64(1), step, state)
-        copy_lane(winner, best_lane(winner), winner, everywhere)
-        step *= cooling
+        _step(kind, batch, scorer, detail, stride, False, state)
+
+
+@inlined
+def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
+    """Try 16 ever smaller moves at a time on `state.fresh`. Our own rules score them in ever more detail."""
+    winner, steps = state.fresh, max(round(_budget(kind, effort, state).polish_steps), 1)
+    detail, (_, _, stride, last) = Detail(effort.cuts[2], False), effort.strides
+    cooling, t = (last / stride) ** (1 / steps), state.rng.t
+    store(fill(0), state.moves.change)
+    if effort.primitive:
+        score(kind, winner, scorer, detail)
+    for step in range(steps):
+        if not effort.primitive:
+            share = min(np.sqrt(state.size / _LARGE), 1) * (t[3] + (1 - t[3]) * ((step + 1) / steps) ** t[6])
+            detail = Detail(max(round(share * effort.cuts[2]), round(t[7])), stride * state.size < t[4])
+        _step(kind, winner, scorer, detail, stride, not effort.primitive, state)
+        copy_lane(winner, best_lane(winner), winner, fill(1) > 0)
+        stride *= cooling
 
 
 @kernel
-def _climb(kind: int, batch: Record, scorer: Scorer, cuts: int, steps: int, step: float, state: Record) -> None:
-    for _ in range(steps):
-        move(kind, batch, state.trial, step, scorer.rules, state.rng)
-        score(kind, state.trial, scorer, cuts)
-        keep_better(batch, state.trial)
+def _step(kind: int, batch: Record, scorer: Scorer, detail: Detail, stride: float, rescore: bool, state: Record) -> None:
+    """Try a move in each lane. With `rescore`, all hold one candidate, and the first stays to score it anew."""
+    trial, rules = state.trial, scorer.rules
+    move(kind, batch, trial, stride, rules, state.rng)
+    if not rules.primitive:
+        follow_up(batch, state.moves, trial)
+    if rescore:
+        copy_lane(batch, int64(0), trial, only(int64(0)))
+    score(kind, trial, scorer, detail)
+    if rescore:
+        store(fill(trial.change[0]), batch.change)
+    note_moves(batch, state.moves, trial, state.rng.t)
+    keep_better(batch, trial)
 
 
 @inlined

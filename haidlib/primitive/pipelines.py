@@ -1,0 +1,51 @@
+"""Compiling in half the time. This uses Numba's private names, and fails to import where they are missing.
+
+Numba optimises and assembles every function together with all that it calls, so an inner kernel is compiled anew at
+each level of its callers. Here only the entry points are optimised and assembled.
+"""
+
+from functools import partial
+from typing import Any
+
+from llvmlite import binding as llvm
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.cpu import CPUContext
+
+_REPLACED = JITCodeLibrary._optimize_final_module, JITCodeLibrary._finalize_final_module, CPUContext.get_executable
+
+
+class InnerCompiler(Compiler):
+    """Stop at LLVM's intermediate code, which the callers link in."""
+
+    def define_pipelines(self) -> list:
+        """Return Numba's passes, with their last steps taken out."""
+        library = _new_library(self.state)
+        library._optimize_final_module = lambda: None
+        library._finalize_final_module = partial(setattr, library, "_finalized", True)
+        self.state.targetctx.get_executable = lambda *_: [].copy  # any new built-in function will do as its key
+        return super().define_pipelines()
+
+
+class EntryCompiler(Compiler):
+    """Optimise once. Numba does it twice, for the sake of reference counts that kernels do not have."""
+
+    def define_pipelines(self) -> list:
+        """Return Numba's passes, with our optimiser."""
+        library = _new_library(self.state)
+        library._optimize_final_module = partial(_optimise, library._final_module)
+        library.enable_object_caching()
+        return super().define_pipelines()
+
+
+def _new_library(state: Any) -> Any:
+    state.library = state.targetctx.codegen().create_library(state.func_id.func_qualname)
+    state.library._optimize_functions = lambda module: None
+    return state.library
+
+
+def _optimise(module: Any) -> None:
+    """Tune for no processor in particular. Some would have their loops unrolled, and ours run only a few times."""
+    machine = llvm.Target.from_triple(module.triple).create_target_machine(features=llvm.get_host_cpu_features().flatten())
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+    builder.getModulePassManager().run(module, builder)
