@@ -12,6 +12,7 @@ BATCH = np.dtype(
     ]
 )
 NEVER = 1e30  # the change of a candidate that must not be chosen
+_ONWARD, _BACK = 1.8, -0.75  # times a move that helped, and times one that did harm
 _LANE = np.arange(WIDTH, dtype=np.float32)
 
 
@@ -58,12 +59,12 @@ def follow_up(batch: Record, moves: Record, trial: Record) -> None:
 
 
 @inlined
-def note_moves(batch: Record, moves: Record, trial: Record, t) -> None:
+def note_moves(batch: Record, moves: Record, trial: Record) -> None:
     """Record the moves to `trial`. One that helped will go further, and a new one that did harm will be reversed."""
     for index in range(8):
         put(moves, index, get(trial, index) - get(batch, index))
-    failed = where(absolute(load(moves.change)) > 0, 0, -t[2])
-    store(where(load(trial.change) < load(batch.change), t[1], failed), moves.change)
+    failed = where(absolute(load(moves.change)) > 0, 0, _BACK)
+    store(where(load(trial.change) < load(batch.change), _ONWARD, failed), moves.change)
 
 
 @inlined

@@ -36,6 +36,8 @@ def check_layout(shapes: object) -> None:
 def checked_shapes(shapes: np.ndarray) -> np.ndarray:
     """Return a contiguous copy of valid shapes, which later changes to the original cannot reach."""
     check_layout(shapes)
+    if not len(shapes):
+        return shapes
     shapes = np.frombuffer(bytearray(np.asarray(shapes).tobytes()), SHAPE)  # faster than copying field by field
     kinds = shapes["kind"]
     if unknown := kinds.tobytes().translate(None, _KINDS):

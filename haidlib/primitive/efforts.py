@@ -33,7 +33,7 @@ class Effort(NamedTuple):
     strides: tuple[float, float, float, float]  # as shares of their size; the winner's first and last
     mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
     alone: tuple[float, ...]  # and on its own
-    late: float  # scales the budget beyond 100 shapes, which are small and cheap to score
+    late: Budget  # takes the place of `usual` beyond 100 shapes, which are small and cheap to score
     late_mixed: tuple[float, ...]  # takes the place of `mixed` there
     discount: tuple[float, float]  # a kind is tried if this share of its last gain would win: early, and late
     revision: Revision = Revision()
@@ -50,15 +50,15 @@ class Effort(NamedTuple):
 EFFORTS = {
     "fast": Effort(
         primitive=False,
-        usual=Budget(1.0, 4.0, 7.0, 4.0, 7.0),
-        opening=Budget(1.0, 0.0, 21.0, 25.0, 31.0),
-        cuts=(4, 10, 25),
-        strides=(0.5, 0.45, 0.35, 0.05),
-        mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
-        alone=(1.0, 2.0, 2.0, 1.5, 2.0, 6.0, 1.5, 2.0),
-        late=1.5,
-        late_mixed=(1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0),
-        discount=(0.85, 0.85),
+        usual=Budget(1.0, 3.6, 3.0, 2.8, 8.0),
+        opening=Budget(0.0, 1.0, 12.0, 30.0, 13.0),
+        cuts=(4, 13, 56),
+        strides=(0.45, 0.42, 0.42, 0.06),
+        mixed=(0.7, 0.4, 0.4, 0.4, 0.5, 0.3, 0.5, 1.2),
+        alone=(1.0, 2.2, 2.0, 1.5, 2.4, 9.0, 1.6, 2.3),
+        late=Budget(1.0, 4.6, 4.6, 4.6, 11.5),
+        late_mixed=(0.7, 0.4, 0.4, 0.4, 0.5, 0.3, 0.5, 1.25),
+        discount=(0.91, 0.91),
     ),
     "primitive": Effort(
         primitive=True,
@@ -68,7 +68,7 @@ EFFORTS = {
         strides=(0.3, 0.3, 0.3, 0.05),
         mixed=(1.2, 0.35, 0.4, 0.6, 0.8, 2.2, 1.1, 1.2),
         alone=(1.15, 1.0, 1.2, 1.0, 1.2, 2.5, 1.2, 1.3),
-        late=1.0,
+        late=Budget(1.0, 120.0, 45.0, 5.0, 9.0),
         late_mixed=(1.0, 0.11, 0.3, 0.2, 0.35, 2.2, 0.5, 0.7),  # Primitive seldom finds rectangles of one pixel
         discount=(0.4, 0.8),
     ),

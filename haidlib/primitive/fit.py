@@ -87,11 +87,10 @@ def fit(
         _check_proportions("the drawing to continue", base.size, source)
         whole_number("the number of shapes in all", len(base) + levels[-1], 0, MAX_SHAPES)
     pixels = _pixels(image, source, _working_size(source, base, settings.resolution))
-    if base is None:
-        base = _blank(pixels, background)
     shown = source.size if size is None else scaled(source.size, whole_number("size", size, 1, MAX_OUTPUT_SIZE))
     mask = None if weights is None else _weights(weights, source, pixels)
-    base, stop = replace(base, size=shown), Stop(source, target_error, max_bytes)
+    base = _blank(pixels, background, shown) if base is None else replace(base, size=shown)
+    stop = Stop(source, target_error, max_bytes)
     if not settings.search.revision.rounds:
         return stop.among_prefixes(grow(base, pixels, mask, levels[-1], settings), len(base))
 
@@ -132,9 +131,9 @@ def _pixels(image: Source, source: Image.Image, size: tuple[int, int]) -> np.nda
     return np.asarray(reduced(source, size))
 
 
-def _blank(pixels: np.ndarray, background: tuple[int, int, int] | None) -> Drawing:
+def _blank(pixels: np.ndarray, background: tuple[int, int, int] | None, size: tuple[int, int]) -> Drawing:
     height, width, _ = pixels.shape
-    return Drawing(np.zeros(0, SHAPE), background or mean_colour(pixels), (width, height), (width, height))
+    return Drawing(np.zeros(0, SHAPE), background or mean_colour(pixels), size, (width, height))
 
 
 def _weights(weights: Source, source: Image.Image, pixels: np.ndarray) -> np.ndarray:

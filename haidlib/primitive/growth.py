@@ -31,12 +31,13 @@ def grow(
     scorer = new_scorer(canvas.tables, rules, effort)
     state = new_state(rules, effort.mixed if len(settings.mode) > 1 else effort.alone, settings.seed, len(base))
     shapes = np.zeros(len(base) + count, SHAPE)
-    shapes[: len(base)] = base.shapes
+    if len(base):
+        shapes[: len(base)] = base.shapes
     for run, done in enumerate(range(len(base), len(shapes), _RUN)):
         if run.bit_count() == 1:
             yield replace(base, shapes=shapes[:done])
         search(canvas, scorer, effort, np.array(settings.mode), state, shapes[done : done + _RUN])
-    yield replace(base, shapes=shapes)
+    yield Drawing(shapes, base.background, base.size, base.extent)
 
 
 def on_working_grid(drawing: Drawing, pixels: np.ndarray) -> Drawing:
@@ -50,4 +51,4 @@ def on_working_grid(drawing: Drawing, pixels: np.ndarray) -> Drawing:
         while factor > 1 and factor * np.abs(shapes["geometry"][lengths], dtype=int).max() > LARGEST:
             factor //= 2
         shapes["geometry"][lengths] *= factor
-    return replace(drawing, shapes=shapes, extent=(drawing.extent[0] * factor, drawing.extent[1] * factor))
+    return Drawing(shapes, drawing.background, drawing.size, (drawing.extent[0] * factor, drawing.extent[1] * factor))

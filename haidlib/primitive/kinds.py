@@ -34,6 +34,7 @@ LARGEST = 2**15 - 1  # number in a geometry
 
 Mode = int | str | Iterable[int | str]
 
+_KINDS = tuple(Kind)
 _MODES = {"mixed": 0} | {kind.name.lower(): kind.value for kind in Kind}
 _SPELLINGS = _MODES | {str(number): number for number in _MODES.values()}
 
@@ -45,11 +46,11 @@ def parse_mode(mode: Mode) -> tuple[Kind, ...]:
     numbers = {_mode_number(item) for item in (mode if isinstance(mode, Iterable) else [mode])}
     if not numbers:
         raise ValueError("mode names no kind of shape")
-    return tuple(map(Kind, sorted((numbers | set(MIXED) if 0 in numbers else numbers) - {0})))
+    return tuple(kind for kind in _KINDS if kind in numbers or (0 in numbers and MIXED.start <= kind < MIXED.stop))
 
 
 def _mode_number(item: int | str) -> int:
-    if isinstance(item, str | Integral):
+    if isinstance(item, (int, str, Integral)):
         word = str(item).strip().lower().replace("-", "_").replace(" ", "_")
         if word in _SPELLINGS:
             return _SPELLINGS[word]

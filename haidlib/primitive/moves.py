@@ -65,7 +65,7 @@ def propose(kind: int, batch: Record, x: Lanes, y: Lanes, size: float, rules: Ru
         rx = half * (_LEAST[kind] + _RANGE * uniform(rng))
         ry = half * (_LEAST[kind] + _RANGE * uniform(rng))
     else:  # they start smaller than recent winners, and grow as they climb
-        reach, stretch = rng.t[0] * size * log_normal(rng, 0.45), log_normal(rng, 0.6)
+        reach, stretch = 0.23 * size * log_normal(rng, 0.45), log_normal(rng, 0.6)
         rx, ry = reach * stretch, reach / stretch
     if POINTS[kind] == 1:
         for index, values in enumerate((x, y, rx, rx if kind == Kind.CIRCLE else ry, angle)):

@@ -5,9 +5,8 @@ import numpy as np
 from .jit import inlined, int64
 from .lanes import WIDTH, Lanes, Record, absolute, load, where
 
-RNG = np.dtype([("indices", "u4", WIDTH), ("state", "u8"), ("t", "f8", 48)])
+RNG = np.dtype([("indices", "u4", WIDTH), ("state", "u8")])
 
-T = np.ones(48)
 _DRAWS = 2048
 _source = np.random.RandomState(0)  # NumPy never changes this generator's numbers
 _UNIFORM = _source.random_sample(_DRAWS + WIDTH).astype(np.float32)

@@ -11,13 +11,16 @@ from .jit import entry, inlined, int64, kernel
 from .kinds import Kind
 from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
 from .moves import high_error_pixels, move, propose
-from .rng import RNG, T
+from .rng import RNG
 from .rules import Rules, constrain
 from .score import best_paint, error_change, region_sums
 from .spans import SPAN, SPANS_PER_CUT, cut
-from .tables import TALLEST_BAND, Tables
+from .tables import Tables
 
-_LARGE = 64  # pixels, the size from which the winner gets all its cuts
+_SMALL, _LARGE = 10, 64  # sizes in pixels, from which shapes get the whole budget, and all cuts
+_FEWEST_CUTS = 9  # of the winner
+_COARSE_SIDE = 160  # from this longer side on, the thinnest bands start at two rows, and they double with it
+_COARSE_SIZE = 3  # bands of n rows serve shapes from the size of this times n squared
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
 _MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
@@ -57,7 +60,7 @@ class Detail(NamedTuple):
 
 def new_scorer(tables: Tables, rules: Rules, effort: Effort) -> Scorer:
     """Return a scorer whose buffer holds the effort's spans, and at least one span for each row."""
-    count = max(SPANS_PER_CUT * (max(effort.cuts) + 1), rules.height + 1)
+    count = max(SPANS_PER_CUT * (max(*effort.cuts, _FEWEST_CUTS) + 1), rules.height + 1)
     return Scorer(tables, aligned_zeros((count,), SPAN), rules)
 
 
@@ -67,7 +70,7 @@ def new_state(rules: Rules, shares: tuple[float, ...], seed: int, placed: int) -
     state["rng"]["state"], state["expected_change"], state["placed"] = seed, -np.inf, placed
     state["shares"] = (0, *shares) + (1,) * (_KINDS - 1 - len(shares))  # a kind that the effort does not list
     state["size"] = np.sqrt(rules.width * rules.height / (4 + placed))
-    state["thinnest"], state["rng"]["t"] = 1 if rules.primitive else TALLEST_BAND, T
+    state["thinnest"] = 1 if rules.primitive else 1 << (max(rules.width, rules.height) // _COARSE_SIDE).bit_length()
     return state
 
 
@@ -80,7 +83,7 @@ def search(
     for index in range(len(shapes)):
         # While shapes are large, the tables do without their thinnest bands, which cost most to keep up.
         width, height, opacity, free_opacity, primitive, thinnest = scorer.rules
-        while state.thinnest > 1 and (state.size < state.rng.t[5] * state.thinnest**2 or kinds[0] == Kind.STROKE):
+        while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
             state.thinnest //= 2
         if index == 0 or state.thinnest != thinnest:
             rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
@@ -116,8 +119,10 @@ def score(kind: int, batch: Record, scorer: Scorer, detail: Detail) -> None:
 def _budget(kind: int, effort: Effort, state: Record) -> Budget:
     usual, opening, share = effort.usual, effort.opening, state.shares[kind]
     if state.placed >= _LATE:
-        share *= effort.late
-    early = 1 / (1 + (state.placed / (_OPENING if effort.primitive else state.rng.t[8])) ** 2)
+        usual = effort.late
+    if not effort.primitive:  # a shape of a few pixels has few places to go
+        share *= min(0.5 + 0.5 * state.size / _SMALL, 1)
+    early = 1 / (1 + (state.placed / _OPENING) ** 2)
     return Budget(
         usual.rounds + early * opening.rounds,
         share * (usual.proposals + early * opening.proposals),
@@ -125,6 +130,12 @@ def _budget(kind: int, effort: Effort, state: Record) -> Budget:
         share * (usual.pool_steps + early * opening.pool_steps),
         share * (usual.polish_steps + early * opening.polish_steps),
     )
+
+
+@inlined
+def _share_of_cuts(effort: Effort, state: Record) -> float:
+    """Smaller shapes need fewer cuts."""
+    return 1.0 if effort.primitive else min(np.sqrt(state.size / _LARGE), 1.0)
 
 
 @inlined
@@ -151,7 +162,8 @@ def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) ->
 def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
     """Add fresh candidates to a kind's runners-up, climb, and return their best change."""
     fresh, trial, pool, budget = state.fresh, state.trial, state.pools[kind], _budget(kind, effort, state)
-    rough, closer = Detail(effort.cuts[0], False), Detail(effort.cuts[1], False)
+    rough = Detail(effort.cuts[0], False)
+    closer = Detail(max(round(np.sqrt(_share_of_cuts(effort, state)) * effort.cuts[1]), 1), False)
     score(kind, pool, scorer, closer)
     for _ in range(round(budget.rounds)):
         store(fill(2 * NEVER), fresh.change)
@@ -179,14 +191,14 @@ def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
     """Try 16 ever smaller moves at a time on `state.fresh`. Our own rules score them in ever more detail."""
     winner, steps = state.fresh, max(round(_budget(kind, effort, state).polish_steps), 1)
     detail, (_, _, stride, last) = Detail(effort.cuts[2], False), effort.strides
-    cooling, t = (last / stride) ** (1 / steps), state.rng.t
+    cooling = (last / stride) ** (1 / steps)
     store(fill(0), state.moves.change)
     if effort.primitive:
         score(kind, winner, scorer, detail)
     for step in range(steps):
         if not effort.primitive:
-            share = min(np.sqrt(state.size / _LARGE), 1) * (t[3] + (1 - t[3]) * ((step + 1) / steps) ** t[6])
-            detail = Detail(max(round(share * effort.cuts[2]), round(t[7])), stride * state.size < t[4])
+            share = _share_of_cuts(effort, state) * (0.25 + 0.75 * ((step + 1) / steps) ** 2)
+            detail = Detail(max(round(share * effort.cuts[2]), _FEWEST_CUTS), True)
         _step(kind, winner, scorer, detail, stride, not effort.primitive, state)
         copy_lane(winner, best_lane(winner), winner, fill(1) > 0)
         stride *= cooling
@@ -204,7 +216,7 @@ def _step(kind: int, batch: Record, scorer: Scorer, detail: Detail, stride: floa
     score(kind, trial, scorer, detail)
     if rescore:
         store(fill(trial.change[0]), batch.change)
-    note_moves(batch, state.moves, trial, state.rng.t)
+    note_moves(batch, state.moves, trial)
     keep_better(batch, trial)
 
 
