@@ -122,7 +122,8 @@ def _fold(combine: Callable) -> Callable:
 
 def _running_sum(builder: Any, x: Any) -> Any:
     for shift in (1 << power for power in range(WIDTH.bit_length() - 1)):
-        x = builder.fadd(x, _shuffle(builder, x.type(None), x, range(WIDTH - shift, 2 * WIDTH - shift)))
+        rotated = _shuffle(builder, x, x, ((i - shift) % WIDTH for i in range(WIDTH)))  # faster than shifting zeros in
+        x = builder.select(_MASK.llvm([i >= shift for i in range(WIDTH)]), builder.fadd(x, rotated), x)
     return x
 
 

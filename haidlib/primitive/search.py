@@ -38,6 +38,7 @@ _STATE = np.dtype(
         ("shares", "f8", _KINDS),  # by kind: its share of the budget
         ("size", "f8"),  # of recent winners, in pixels
         ("placed", "i8"),
+        ("refresh_at", "i8"),  # the number of shapes at which the tables are next computed anew
         ("thinnest", "i8"),  # as in `Rules`
     ]
 )
@@ -82,13 +83,15 @@ def search(
     state = states[0]
     for index in range(len(shapes)):
         # While shapes are large, the tables do without their thinnest bands, which cost most to keep up.
-        width, height, opacity, free_opacity, primitive, thinnest = scorer.rules
+        width, height, opacity, free_opacity, primitive, _ = scorer.rules
         while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
             state.thinnest //= 2
-        if index == 0 or state.thinnest != thinnest:
-            rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
-            scorer = Scorer(scorer.tables, scorer.spans, rules)
+            state.refresh_at = state.placed
+        rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
+        scorer = Scorer(scorer.tables, scorer.spans, rules)
+        if state.placed >= state.refresh_at:
             refresh_all(canvas, rules)
+            state.refresh_at = state.placed + (250 if primitive else 1000)
         if state.placed >= _LATE and len(kinds) > 1:
             for number, share in enumerate(effort.late_mixed):
                 state.shares[number + 1] = share

@@ -26,7 +26,7 @@ def new_tables(height: int, stride: int) -> Tables:
     rows = -(-height // TALLEST_BAND) * TALLEST_BAND
     sums = aligned_zeros((2 * rows, stride, 4), np.float32, np.empty)
     sums[:, 0] = 0  # `refresh` starts from there, and writes all the rest that is read
-    return Tables(sums, sums[:0], np.empty((height, stride), np.float32))
+    return Tables(sums, sums[:0], aligned_zeros((height, stride), np.float32, np.empty))
 
 
 @inlined
