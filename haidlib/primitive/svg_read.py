@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
@@ -13,7 +14,11 @@ from PIL import ImageColor
 from .kinds import ANGLE, LARGEST, PER_DEGREE, POINTS, SHAPE, Kind
 from .limits import MAX_OUTPUT_PIXELS, MAX_SHAPES, MAX_SVG_BYTES
 
-_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+Transform = tuple[float, float, float, float, float, float, bool]  # SVG's matrix(a b c d e f), and whether it rotates
+
+_IDENTITY: Transform = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, False)
+_NUMBER = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)")
+_HEXADECIMAL = re.compile("#[0-9a-fA-F]{6}")
 _PAINT = {"fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width"}  # which children inherit
 _ATTRIBUTES = {
     "svg": {"width", "height", "viewBox", "preserveAspectRatio", "version"},
@@ -24,28 +29,18 @@ _ATTRIBUTES = {
     "polygon": {"transform", "points"},
     "path": {"transform", "d"},
 }
+_KNOWN = {tag: names | _PAINT | {"id"} for tag, names in _ATTRIBUTES.items()}
+_CENTRED = {"rect": ("x", "y", "width", "height"), "circle": ("cx", "cy", "r", "r"), "ellipse": ("cx", "cy", "rx", "ry")}
 _PATHS = {"M######Z": Kind.TRIANGLE, "M########Z": Kind.POLYGON, "M##Q####": Kind.STROKE}  # each # is a number
 _UNSEEN = {"title", "desc", "metadata"}
-
-
-class _Placed(NamedTuple):
-    """An element, with the attributes that it inherits and its transform to the canvas."""
-
-    tag: str
-    attributes: dict[str, str]
-    matrix: np.ndarray
-    turned: bool
-
-    def numbers(self, *names: str) -> list[float]:
-        return [_length(self.attributes.get(name, "0")) for name in names]
 
 
 class _Shape(NamedTuple):
     kind: Kind
     lengths: list[float]  # the geometry, less the angle
     degrees: float
-    colour: tuple[int, int, int]
-    opacity: int
+    colour: bytes
+    opacity: float
 
 
 class _NoEntities(ElementTree.TreeBuilder):
@@ -81,15 +76,13 @@ def _drawing(root: ElementTree.Element) -> tuple:
         raise ValueError(f"it starts with <{_tag(root)}>, not <svg>")
     size, extent = _canvas(root)
     _drop_canvas_clip(root, extent)
-    shapes = []
-    for element in _leaves(root, {}, np.eye(3), False):
-        shapes.append(_shape(element))
-        if len(shapes) > MAX_SHAPES + 1:
-            raise ValueError(f"it is over the limit of {MAX_SHAPES:,} shapes")
+    shapes = list(islice(_leaves(root, "svg", {"fill": "black", "stroke": "none"}, _IDENTITY), MAX_SHAPES + 2))
+    if len(shapes) > MAX_SHAPES + 1:
+        raise ValueError(f"it is over the limit of {MAX_SHAPES:,} shapes")
     if not shapes or not _covers(shapes[0], extent):
         raise ValueError("it does not start with an opaque background rectangle")
     records, units = _quantise(shapes[1:], extent)
-    return records, shapes[0].colour, size, (extent[0] * units, extent[1] * units)
+    return records, tuple(shapes[0].colour), size, (extent[0] * units, extent[1] * units)
 
 
 def _canvas(root: ElementTree.Element) -> tuple[tuple[int, int], tuple[float, float]]:
@@ -116,7 +109,7 @@ def _drop_canvas_clip(root: ElementTree.Element, extent: tuple[float, float]) ->
 
 
 def _covers(shape: _Shape, extent: tuple[float, float]) -> bool:
-    if shape.kind != Kind.RECTANGLE or shape.opacity != 255:
+    if shape.kind != Kind.RECTANGLE or 255 * shape.opacity <= 254.5:
         return False
     x, y, rx, ry = shape.lengths
     return max(x - rx, y - ry, extent[0] - x - rx, extent[1] - y - ry) <= 1e-6
@@ -126,107 +119,138 @@ def _tag(element: ElementTree.Element) -> str:
     return element.tag.removeprefix("{http://www.w3.org/2000/svg}")
 
 
-def _leaves(element: ElementTree.Element, paint: dict[str, str], matrix: np.ndarray, turned: bool) -> Iterator[_Placed]:
-    tag = _tag(element)
-    for name in element.attrib.keys() - _ATTRIBUTES[tag] - _PAINT - {"id"}:
-        raise ValueError(f"<{tag}> has the attribute {name!r}")
-    if transform := element.get("transform"):
-        matrix, turned = matrix @ _matrix(transform), turned or "rotate" in transform
-    if tag not in ("svg", "g"):
-        yield _Placed(tag, paint | element.attrib, matrix, turned)
-    paint = paint | {name: value for name, value in element.items() if name in _PAINT}
-    for child in element:
-        if _tag(child) in _UNSEEN:
+def _leaves(group: ElementTree.Element, tag: str, paint: dict[str, str], outer: Transform) -> Iterator[_Shape]:
+    transform = _placed(group, tag, outer)
+    paint = paint | {name: value for name, value in group.items() if name in _PAINT}
+    for child in group:
+        inner = _tag(child)
+        if inner in _UNSEEN:
             continue
-        if tag not in ("svg", "g") or _tag(child) not in _ATTRIBUTES or _tag(child) == "svg":
-            raise ValueError(f"it has <{_tag(child)}> inside <{tag}>")
-        yield from _leaves(child, paint, matrix, turned)
+        if tag not in ("svg", "g") or inner not in _ATTRIBUTES or inner == "svg":
+            raise ValueError(f"it has <{inner}> inside <{tag}>")
+        if inner != "g":
+            yield _shape(inner, paint | child.attrib, _placed(child, inner, transform))
+        if inner == "g" or len(child):
+            yield from _leaves(child, inner, paint, transform)
+
+
+def _placed(element: ElementTree.Element, tag: str, outer: Transform) -> Transform:
+    """Check an element's attributes, and return its transform to the canvas."""
+    if not _KNOWN[tag].issuperset(element.attrib):
+        raise ValueError(f"<{tag}> has the attribute {min(element.attrib.keys() - _KNOWN[tag])!r}")
+    text = element.get("transform")
+    return _transformed(outer, text) if text else outer
+
+
+def _split(text: str) -> tuple[list[float], list[str]]:
+    """Return the numbers in a text, and what lies around them."""
+    parts = _NUMBER.split(text)
+    numbers = list(map(float, parts[1::2]))
+    if numbers and max(map(abs, numbers)) >= 1e9:
+        raise ValueError(f"{text[:40]!r} is not a list of plain numbers")
+    return numbers, parts[::2]
 
 
 def _numbers(text: str) -> list[float]:
-    numbers = [float(number) for number in re.findall(_NUMBER, text)]
-    if re.sub(_NUMBER, "", text).strip(", \t\r\n") or not all(abs(number) < 1e9 for number in numbers):
+    numbers, rest = _split(text)
+    if "".join(rest).strip(", \t\r\n"):
         raise ValueError(f"{text[:40]!r} is not a list of plain numbers")
     return numbers
 
 
 def _length(text: str) -> float:
+    if len(text) < 10 and text.replace(".", "", 1).isdecimal():  # most are, and need no pattern
+        return float(text)
     numbers = _numbers(text.removesuffix("px"))
     if len(numbers) != 1:
         raise ValueError(f"{text[:40]!r} is not a number")
     return numbers[0]
 
 
-def _matrix(transform: str) -> np.ndarray:
-    matrix = np.eye(3)
-    *calls, rest = transform.split(")")
+def _transformed(outer: Transform, text: str) -> Transform:
+    a, b, c, d, e, f, turned = outer
+    *calls, rest = text.split(")")
     for call in [*calls, rest] if rest.strip() else calls:
         name, _, arguments = call.partition("(")
         match name.strip(", \t\r\n"), _numbers(arguments):
-            case "translate", [x, *more] if len(more) < 2:
-                step = [[1, 0, x], [0, 1, more[0] if more else 0]]
-            case "scale", [x, *more] if len(more) < 2:
-                step = [[x, 0, 0], [0, more[0] if more else x, 0]]
             case "rotate", [degrees, *centre] if len(centre) in (0, 2):
                 cos, sin, (x, y) = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), centre or (0, 0)
-                step = [[cos, -sin, x - x * cos + y * sin], [sin, cos, y - x * sin - y * cos]]
+                x, y = x - x * cos + y * sin, y - x * sin - y * cos
+                e, f, turned = a * x + c * y + e, b * x + d * y + f, True
+                a, b, c, d = a * cos + c * sin, b * cos + d * sin, c * cos - a * sin, d * cos - b * sin
+            case "translate", [x, *more] if len(more) < 2:
+                y = more[0] if more else 0
+                e, f = a * x + c * y + e, b * x + d * y + f
+            case "scale", [x, *more] if len(more) < 2:
+                y = more[0] if more else x
+                a, b, c, d = a * x, b * x, c * y, d * y
             case _:
                 raise ValueError(f"it has the transform {name.strip()[:40]!r}")
-        matrix = matrix @ [*step, [0, 0, 1]]
-    return matrix
+    return a, b, c, d, e, f, turned
 
 
-def _shape(element: _Placed) -> _Shape:
-    kind, lengths, degrees = _pointed(element) if element.tag in ("polygon", "path") else _centred(element)
-    paint = {"fill": "black", "stroke": "none"} | element.attributes
+def _shape(tag: str, attributes: dict[str, str], transform: Transform) -> _Shape:
+    kind, lengths, degrees = (_pointed if tag in ("polygon", "path") else _centred)(tag, attributes, transform)
     ink, unused = ("stroke", "fill") if kind == Kind.STROKE else ("fill", "stroke")
-    if paint[unused] != "none":
+    if attributes[unused] != "none":
         raise ValueError(f"a {kind.name.lower().replace('_', ' ')} has a {unused}")
-    red, green, blue, *alpha = (min(value, 255) for value in ImageColor.getrgb(paint[ink]))
-    if alpha:
-        raise ValueError(f"the colour {paint[ink]!r} has its own opacity")
-    opacity = min(max(_length(paint.get(f"{ink}-opacity", "1")), 0), 1)
-    return _Shape(kind, lengths, degrees, (red, green, blue), round(255 * opacity))
+    opacity = _length(attributes.get(f"{ink}-opacity", "1"))
+    return _Shape(kind, lengths, degrees, _colour(attributes[ink]), opacity)
 
 
-def _pointed(element: _Placed) -> tuple[Kind, list[float], float]:
-    data = element.attributes.get("d", f"M{element.attributes.get('points', '')}Z")
-    numbers = _numbers(" ".join(re.findall(_NUMBER, data)))
-    kind = _PATHS.get(re.sub(r"[\s,]", "", re.sub(_NUMBER, "#", data)).replace("##L", "##").replace("z", "Z"))
-    if kind is None:
-        raise ValueError(f"a <{element.tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
-    linear, shift = element.matrix[:2, :2], element.matrix[:2, 2]
-    lengths = (np.reshape(numbers, (-1, 2)) @ linear.T + shift).ravel().tolist()
+def _colour(text: str) -> bytes:
+    if _HEXADECIMAL.fullmatch(text):
+        return bytes.fromhex(text[1:])
+    colour = bytes(min(value, 255) for value in ImageColor.getrgb(text))
+    if len(colour) > 3:
+        raise ValueError(f"the colour {text!r} has its own opacity")
+    return colour
+
+
+def _pointed(tag: str, attributes: dict[str, str], transform: Transform) -> tuple[Kind, list[float], float]:
+    lengths, rest = _split(attributes["d"] if "d" in attributes else f"M{attributes.get('points', '')}Z")
+    kind = _PATHS.get("".join("#".join(rest).split()).replace(",", "").replace("##L", "##").replace("z", "Z"))
+    if kind is None or "#" in "".join(rest):
+        raise ValueError(f"a <{tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
+    if transform is not _IDENTITY:
+        lengths = _moved(lengths, transform)
     if kind == Kind.STROKE:
-        scale_x, scale_y, _ = _axes(element.matrix)
+        scale_x, scale_y, _ = _axes(transform)
         if not math.isclose(scale_x, scale_y):
             raise ValueError("a stroke is stretched")
-        lengths.append(_length(element.attributes.get("stroke-width", "1")) * scale_x)
+        lengths.append(_length(attributes.get("stroke-width", "1")) * scale_x)
         if lengths[-1] < 0:
             raise ValueError("a stroke has a negative width")
     return kind, lengths, 0.0
 
 
-def _centred(element: _Placed) -> tuple[Kind, list[float], float]:
-    if element.tag == "rect":
-        left, top, width, height = element.numbers("x", "y", "width", "height")
-        x, y, rx, ry = left + width / 2, top + height / 2, width / 2, height / 2
-    else:
-        x, y, rx, ry = element.numbers("cx", "cy", *(("r", "r") if element.tag == "circle" else ("rx", "ry")))
-    if min(rx, ry) < 0:
-        raise ValueError(f"a <{element.tag}> has a negative size")
-    scale_x, scale_y, degrees = _axes(element.matrix)
-    lengths = [*(element.matrix @ (x, y, 1))[:2], rx * scale_x, ry * scale_y]
-    if element.tag == "rect":
-        return Kind.ROTATED_RECTANGLE if element.turned else Kind.RECTANGLE, lengths, degrees
-    if element.tag == "circle" and math.isclose(scale_x, scale_y):
+def _centred(tag: str, attributes: dict[str, str], transform: Transform) -> tuple[Kind, list[float], float]:
+    x, y, rx, ry = [_length(attributes.get(name, "0")) for name in _CENTRED[tag]]
+    if tag == "rect":
+        x, y, rx, ry = x + rx / 2, y + ry / 2, rx / 2, ry / 2
+    if rx < 0 or ry < 0:
+        raise ValueError(f"a <{tag}> has a negative size")
+    (scale_x, scale_y, degrees), turned = _axes(transform), transform[-1]
+    lengths = [*_moved([x, y], transform), rx * scale_x, ry * scale_y]
+    if tag == "rect":
+        return Kind.ROTATED_RECTANGLE if turned else Kind.RECTANGLE, lengths, degrees
+    if tag == "circle" and math.isclose(scale_x, scale_y):
         return Kind.CIRCLE, lengths, 0.0
-    return Kind.ROTATED_ELLIPSE if element.turned else Kind.ELLIPSE, lengths, degrees
+    return Kind.ROTATED_ELLIPSE if turned else Kind.ELLIPSE, lengths, degrees
 
 
-def _axes(matrix: np.ndarray) -> tuple[float, float, float]:
+def _moved(points: list[float], transform: Transform) -> list[float]:
+    """Transform a list of x, y, x, y, ... in place."""
+    a, b, c, d, e, f, _ = transform
+    for index in range(0, len(points), 2):
+        x, y = points[index], points[index + 1]
+        points[index], points[index + 1] = a * x + c * y + e, b * x + d * y + f
+    return points
+
+
+def _axes(transform: Transform) -> tuple[float, float, float]:
     """A transform's two scales and its angle."""
-    (a, c), (b, d) = matrix[:2, :2].tolist()
+    a, b, c, d, _, _, _ = transform
     scale_x, scale_y = math.hypot(a, b), math.hypot(c, d)
     if abs(a * c + b * d) > 1e-6 * scale_x * scale_y:
         raise ValueError("a transform skews a shape")
@@ -245,12 +269,13 @@ def _quantise(shapes: list[_Shape], extent: tuple[float, float]) -> tuple[np.nda
         units *= 2
     if units > finest:
         raise ValueError("its viewBox is too narrow for its length")
-    while units < finest and not np.allclose(lengths * units, np.rint(lengths * units), rtol=0, atol=1e-6):
+    while units < finest and np.abs(lengths * units - np.rint(lengths * units)).max(initial=0) > 1e-6:
         units *= 2
     records = np.zeros(len(shapes), SHAPE)
     records["geometry"] = np.rint(lengths * units)
-    for record, shape in zip(records, shapes, strict=True):
-        record["kind"], record["colour"], record["opacity"] = shape.kind, shape.colour, shape.opacity
-        if POINTS[shape.kind] == 1:
-            record["geometry"][ANGLE] = round(shape.degrees * PER_DEGREE) % (180 * PER_DEGREE)
+    records["kind"] = [shape.kind for shape in shapes]
+    records["colour"] = np.frombuffer(b"".join([shape.colour for shape in shapes]), np.uint8).reshape(-1, 3)
+    records["opacity"] = np.rint(255 * np.clip([shape.opacity for shape in shapes], 0, 1))
+    angles = np.rint(np.array([shape.degrees for shape in shapes]) * PER_DEGREE) % (180 * PER_DEGREE)
+    np.copyto(records["geometry"][:, ANGLE], angles, "unsafe", POINTS[records["kind"]] == 1)
     return records, units
