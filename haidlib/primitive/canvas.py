@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import entry, inlined, int64, kernel
+from .jit import entry, inlined, kernel
 from .kinds import ANGLE, LARGEST, PER_DEGREE, POINTS
 from .lanes import WIDTH, Record, fill, greatest, load, rint, store, total, where
 from .raster import Mask, add_crossing, blend, clear_row, cover, coverage, f32, lanes_of_row, new_mask, new_planes
@@ -84,7 +84,7 @@ def refresh_all(canvas: Canvas, rules: Rules) -> None:
     """Compute the tables anew, which also clears the rounding errors of many updates."""
     for y in range(rules.height):
         canvas.mask.start[y], canvas.mask.stop[y] = 0, rules.width + 1
-    _refresh_rows(canvas, rules, int64(0), rules.height)
+    _refresh_rows(canvas, rules, 0, rules.height)
 
 
 @entry
@@ -105,7 +105,7 @@ def place(canvas: Canvas, kind: int, batch: Record, rules: Rules, spans: np.ndar
         top, bottom = cover(mask, shape, 1 / canvas.grid, 1 / canvas.grid, -shift)
     opacity = _best_opacity(canvas, rules, top, bottom) if rules.free_opacity else rules.opacity
     colour, area = _best_colour(canvas, rules, opacity, top, bottom)
-    if _paint(canvas, colour, opacity, top, bottom, top == top) < 0:
+    if _paint(canvas, colour, opacity, top, bottom, True) < 0:
         shape.opacity = round(255 * opacity)
         for channel in range(3):
             shape.colour[channel] = greatest(colour[channel])
@@ -153,7 +153,7 @@ def _best_opacity(canvas: Canvas, rules: Rules, top: int, bottom: int) -> float:
     best, least = 1.0, np.inf
     for level in _OPACITIES:
         colour, _ = _best_colour(canvas, rules, level / 255, top, bottom)
-        change = _paint(canvas, colour, level / 255, top, bottom, top != top)
+        change = _paint(canvas, colour, level / 255, top, bottom, False)
         if change < least:
             best, least = level / 255, change
     return best

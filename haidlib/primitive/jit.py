@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable)
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES + os.environ.get("NUMBA_BOUNDSCHECK", "").encode()).hexdigest()[:12]
 _njit: Any = numba.njit
-int64: Any = numba.int64  # on a constant, it keeps Numba from compiling the callee anew for that value
+int64: Any = numba.int64
 
 
 def _supported(**options: bool) -> dict[str, bool]:
@@ -42,12 +42,20 @@ with suppress(ImportError, AttributeError):
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
-    return _njit(function, **_INNER_OPTIONS)
+    return _for_any_constant(_njit(function, **_INNER_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
     """Compile a kernel into its callers, so that its lanes stay in registers."""
-    return _njit(function, forceinline=True, **_INNER_OPTIONS)
+    return _for_any_constant(_njit(function, forceinline=True, **_INNER_OPTIONS))
+
+
+def _for_any_constant(dispatcher: Any) -> Any:
+    """Keep Numba from compiling a kernel anew for each constant that it is given."""
+    with suppress(AttributeError):  # these names are private, and another version may lack them
+        usual, unliteral = dispatcher.get_call_template, numba.types.unliteral
+        dispatcher.get_call_template = lambda args, keywords: usual(tuple(map(unliteral, args)), keywords)
+    return dispatcher
 
 
 def entry(function: Function) -> Function:

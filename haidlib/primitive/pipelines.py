@@ -4,6 +4,7 @@ Numba optimises and assembles every function together with all that it calls, so
 each level of its callers. Here only the entry points are optimised and assembled.
 """
 
+import gc
 from functools import partial
 from typing import Any
 
@@ -36,6 +37,16 @@ class EntryCompiler(Compiler):
         library._optimize_final_module = partial(_optimise, library._final_module)
         library.enable_object_caching()
         return super().define_pipelines()
+
+    def compile_extra(self, func: Any) -> Any:
+        """Compile a function, without the garbage collector, which would take a tenth of the time."""
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if was_enabled:
+                gc.enable()
 
 
 def _new_library(state: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from .batch import BATCH, NEVER, best_lane, copy_lane, follow_up, keep_better, note_moves, only
 from .canvas import Canvas, place, refresh_all
 from .efforts import Budget, Effort
-from .jit import entry, inlined, int64, kernel
+from .jit import entry, inlined, kernel
 from .kinds import Kind
 from .lanes import WIDTH, Record, aligned_zeros, fill, first, greatest, load, store, where
 from .moves import high_error_pixels, move, propose
@@ -100,7 +100,7 @@ def search(
         copy_lane(pool, lane, state.fresh, fill(1) > 0)
         _polish(kind, scorer, effort, state)
         area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
-        copy_lane(state.fresh, int64(0), pool, only(lane))  # a translucent shape leaves error for another like it
+        copy_lane(state.fresh, 0, pool, only(lane))  # a translucent shape leaves error for another like it
         if primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
             for number in range(8):
                 pool.geometry[number, lane] = 0
@@ -215,7 +215,7 @@ def _step(kind: int, batch: Record, scorer: Scorer, detail: Detail, stride: floa
     if not rules.primitive:
         follow_up(batch, state.moves, trial)
     if rescore:
-        copy_lane(batch, int64(0), trial, only(int64(0)))
+        copy_lane(batch, 0, trial, only(0))
     score(kind, trial, scorer, detail)
     if rescore:
         store(fill(trial.change[0]), batch.change)

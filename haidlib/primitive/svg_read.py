@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
-from typing import IO, NamedTuple
+from typing import IO
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +18,7 @@ from .limits import MAX_OUTPUT_PIXELS, MAX_SHAPES, MAX_SVG_BYTES
 Transform = tuple[float, float, float, float, float, float, bool]  # SVG's matrix(a b c d e f), and whether it rotates
 
 _IDENTITY: Transform = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, False)
-_NUMBER = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)")
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 _HEXADECIMAL = re.compile("#[0-9a-fA-F]{6}")
 _PAINT = {"fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width"}  # which children inherit
 _ATTRIBUTES = {
@@ -35,7 +36,8 @@ _PATHS = {"M######Z": Kind.TRIANGLE, "M########Z": Kind.POLYGON, "M##Q####": Kin
 _UNSEEN = {"title", "desc", "metadata"}
 
 
-class _Shape(NamedTuple):
+@dataclass(slots=True)
+class _Shape:
     kind: Kind
     lengths: list[float]  # the geometry, less the angle
     degrees: float
