@@ -169,6 +169,12 @@ def test_error_never_rises(job):
     assert (np.diff(errors) <= 0).all()
 
 
+def test_error_never_rises_in_a_large_noisy_image():
+    pixels = np.random.default_rng(0).integers(120, 124, (300, 700, 3), np.uint8)
+    drawing = haidlib.fit(pixels, 40, resolution=0)
+    assert (np.diff([rmse(frame, pixels) for frame in drawing.frames(range(41))]) <= 0).all()
+
+
 def test_import_leaves_the_study_alone():
     code = (
         "import sys, haidlib, haidlib.datasets; haidlib.fit; print({'torch', 'pandas', 'papermill'} & set(sys.modules))"

@@ -6,19 +6,19 @@ import pytest
 from matplotlib.path import Path
 
 from haidlib.primitive.batch import BATCH
-from haidlib.primitive.canvas import new_canvas, refresh_all
+from haidlib.primitive.canvas import fill_tables, new_canvas
 from haidlib.primitive.efforts import EFFORTS
 from haidlib.primitive.kinds import SHAPE, Kind
 from haidlib.primitive.rules import Rules
-from haidlib.primitive.search import new_scorer, new_state, score, search
+from haidlib.primitive.search import Detail, new_scorer, new_state, score, search
 
 WIDTH, HEIGHT, OPACITY = 70, 45, 128 / 255
 EVERY_ROW = 400  # cuts enough for bands of a quarter row
 
 
 @numba.njit
-def score_batch(kind, batches, scorer, cuts):
-    score(kind, batches[0], scorer, cuts)
+def score_batch(kind, batches, scorer, detail):
+    score(kind, batches[0], scorer, detail)
 
 
 @pytest.fixture
@@ -26,14 +26,15 @@ def scene(photo):
     return photo[40 : 40 + HEIGHT, 60 : 60 + WIDTH], photo[100 : 100 + HEIGHT, 150 : 150 + WIDTH]
 
 
-def scored(kind, geometry, scene, primitive=False, cuts=EVERY_ROW, weights=None):
+def scored(kind, geometry, scene, primitive=False, cuts=EVERY_ROW, weights=None, smooth=False):
     """The candidates as the rules left them, and their scores."""
     rules = Rules(WIDTH, HEIGHT, OPACITY, False, primitive)
     canvas = new_canvas(*scene, weights, rules, 8.0)
-    refresh_all(canvas, rules)
+    fill_tables(canvas, rules)
     batches = np.zeros(1, BATCH)
     batches["geometry"][0] = geometry.T
-    score_batch(int(kind), batches, new_scorer(canvas.tables, rules, EFFORTS["fast"]._replace(cuts=(cuts,) * 3)), cuts)
+    scorer = new_scorer(canvas.tables, rules, EFFORTS["fast"]._replace(cuts=(cuts,) * 3))
+    score_batch(int(kind), batches, scorer, Detail(cuts, smooth))
     return batches["geometry"][0].T.astype(float), batches["change"][0]
 
 
@@ -70,10 +71,12 @@ def painted_change(target, canvas, region, weights=1):
     return (w * ((t - (c + OPACITY * (colour - c))) ** 2 - (t - c) ** 2)).sum()
 
 
-def finely_painted_change(kind, g, scene, weights=None):
-    y, x = np.meshgrid((np.arange(4 * HEIGHT) + 0.5) / 4, np.arange(WIDTH) + 0.5, indexing="ij")
-    fine = [image.repeat(4, axis=0) for image in (*scene, np.ones((HEIGHT, WIDTH)) if weights is None else weights)]
-    return painted_change(fine[0], fine[1], inside(kind, g, x, y), fine[2]) / 4
+def finely_painted_change(kind, g, scene, weights=None, columns=1):
+    """The change on a grid of four rows, and this many columns, to the pixel."""
+    y, x = np.meshgrid((np.arange(4 * HEIGHT) + 0.5) / 4, (np.arange(columns * WIDTH) + 0.5) / columns, indexing="ij")
+    images = *scene, np.ones((HEIGHT, WIDTH)) if weights is None else weights
+    fine = [image.repeat(4, axis=0).repeat(columns, axis=1) for image in images]
+    return painted_change(fine[0], fine[1], inside(kind, g, x, y), fine[2]) / (4 * columns)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -88,6 +91,16 @@ def test_filled_kinds_score_as_painted(kind, weighted, scene):
     geometry, change = scored(kind, geometry, scene, weights=weights)
     expected = [finely_painted_change(kind, g, scene, weights) for g in geometry]
     np.testing.assert_allclose(change, expected, rtol=tolerance, atol=tolerance / 5 * np.abs(expected).mean())
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_smooth_spans_take_their_share_of_a_pixel(weighted, scene):
+    weights = np.random.default_rng(0).integers(1, 256, (HEIGHT, WIDTH), np.uint8) if weighted else None
+    geometry = random_geometry(Kind.RECTANGLE)
+    geometry[:, 2] /= 8  # so narrow that whole pixels would be far off
+    geometry, change = scored(Kind.RECTANGLE, np.rint(geometry * 4) / 4, scene, weights=weights, smooth=True)
+    expected = [finely_painted_change(Kind.RECTANGLE, g, scene, weights, columns=4) for g in geometry]
+    np.testing.assert_allclose(change, expected, rtol=1e-3)
 
 
 @pytest.mark.parametrize("kind", [Kind.TRIANGLE, Kind.ROTATED_ELLIPSE, Kind.POLYGON])
@@ -157,14 +170,26 @@ def test_primitive_rules_score_whole_pixels(kind, pixels, scene):
     np.testing.assert_allclose(change[allowed], expected, rtol=1e-3, atol=20)
 
 
-def test_tables_after_many_shapes_equal_fresh_ones(scene):
-    rules, effort = Rules(WIDTH, HEIGHT, OPACITY, False, False), EFFORTS["fast"]
-    canvas = new_canvas(*scene, None, rules, 8.0)
+def tables_and_terms(pixels, start, count):
+    """The running sums after a search, and the u and q of each pixel that they should add up."""
+    height, width, _ = pixels.shape
+    rules, effort = Rules(width, height, OPACITY, False, False), EFFORTS["fast"]
+    canvas = new_canvas(pixels, start, None, rules, 8.0)
     state = new_state(rules, effort.mixed, 0, 0)
-    search(canvas, new_scorer(canvas.tables, rules, effort), effort, np.arange(1, 9), state, np.zeros(200, SHAPE))
-    updated = np.diff(canvas.tables.sums[:, : WIDTH + 1], axis=1)
-    target, painted = (np.moveaxis(planes[:3, :, :WIDTH], 0, -1) * 1.0 for planes in (canvas.target, canvas.painted))
+    search(canvas, new_scorer(canvas.tables, rules, effort), effort, np.arange(1, 9), state, np.zeros(count, SHAPE))
+    target, painted = (np.moveaxis(planes[:3, :, :width], 0, -1) * 1.0 for planes in (canvas.target, canvas.painted))
     u = target - (1 - OPACITY) * painted
-    terms = np.dstack([u, (u**2 - (target - painted) ** 2).sum(-1)])
-    np.testing.assert_allclose(updated[:HEIGHT], terms, atol=5)
-    np.testing.assert_allclose(updated[64:86], (terms[:44:2] + terms[1:44:2]) / 2, atol=5)
+    return canvas.tables.sums[:, : width + 1], np.dstack([u, (u**2 - (target - painted) ** 2).sum(-1)])
+
+
+def test_tables_after_many_shapes_equal_fresh_ones(scene):
+    sums, terms = tables_and_terms(*scene, 200)
+    np.testing.assert_allclose(np.diff(sums[:HEIGHT], axis=1), terms, atol=5)
+    np.testing.assert_allclose(np.diff(sums[64:86], axis=1), (terms[:44:2] + terms[1:44:2]) / 2, atol=5)
+
+
+def test_tables_without_single_rows_hold_the_means_of_bands(photo):
+    sums, terms = tables_and_terms(photo[:128, :200], (90, 90, 90), 8)
+    for first, band in (128, 2), (192, 4):
+        means = terms.reshape(-1, band, 200, 4).mean(1)
+        np.testing.assert_allclose(np.diff(sums[first : first + len(means)], axis=1), means, atol=5)

@@ -31,7 +31,7 @@ class Canvas(NamedTuple):
 def new_canvas(
     pixels: np.ndarray, start: np.ndarray | tuple, weights: np.ndarray | None, rules: Rules, grid: float
 ) -> Canvas:
-    """A canvas that shows `start`, pixels or a colour. `refresh_all` fills its tables."""
+    """A canvas that shows `start`, pixels or a colour. `fill_tables` fills its tables."""
     mask = new_mask(rules.height, rules.width)
     target = new_planes(mask, [0, 0, 0, 1 if weights is None else weights])
     _split_channels(_rows(pixels), target)

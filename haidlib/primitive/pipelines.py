@@ -13,7 +13,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.cpu import CPUContext
 
-_REPLACED = JITCodeLibrary._optimize_final_module, JITCodeLibrary._finalize_final_module, CPUContext.get_executable
+_REPLACED = JITCodeLibrary._optimize_final_module, JITCodeLibrary._get_module_for_linking, CPUContext.get_executable
 
 
 class InnerCompiler(Compiler):
@@ -22,8 +22,8 @@ class InnerCompiler(Compiler):
     def define_pipelines(self) -> list:
         """Return Numba's passes, with their last steps taken out."""
         library = _new_library(self.state)
-        library._optimize_final_module = lambda: None
-        library._finalize_final_module = partial(setattr, library, "_finalized", True)
+        library.finalize = partial(setattr, library, "_finalized", True)
+        library._get_module_for_linking = partial(_with_callees, library)
         self.state.targetctx.get_executable = lambda *_: [].copy  # any new built-in function will do as its key
         return super().define_pipelines()
 
@@ -55,8 +55,31 @@ def _new_library(state: Any) -> Any:
     return state.library
 
 
+def _with_callees(library: Any) -> Any:
+    """Return an inner kernel's code with that of all that it calls, each linked once."""
+    module, inner, finished = library._final_module.clone(), [library], []
+    for caller in inner:
+        for callee in caller._linking_libraries:
+            found = inner if "finalize" in vars(callee) else finished
+            if callee not in found:
+                found.append(callee)
+    for part in [each._final_module for each in inner[1:]] + [each._get_module_for_linking() for each in finished]:
+        module.link_in(part, preserve=True)
+    _relink(module, llvm.Linkage.external, llvm.Linkage.linkonce_odr)  # other kernels bring their own copies
+    return module
+
+
+def _relink(module: Any, old: Any, new: Any) -> None:
+    for function in module.functions:
+        if function.linkage == old and not function.is_declaration:
+            function.linkage = new
+
+
 def _optimise(module: Any) -> None:
     """Tune for no processor in particular. Some would have their loops unrolled, and ours run only a few times."""
-    machine = llvm.Target.from_triple(module.triple).create_target_machine(features=llvm.get_host_cpu_features().flatten())
+    _relink(module, llvm.Linkage.linkonce_odr, llvm.Linkage.internal)  # which lets LLVM drop unused arguments
+    machine = llvm.Target.from_triple(module.triple).create_target_machine(
+        features=llvm.get_host_cpu_features().flatten()
+    )
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)

@@ -31,7 +31,11 @@ _ATTRIBUTES = {
     "path": {"transform", "d"},
 }
 _KNOWN = {tag: names | _PAINT | {"id"} for tag, names in _ATTRIBUTES.items()}
-_CENTRED = {"rect": ("x", "y", "width", "height"), "circle": ("cx", "cy", "r", "r"), "ellipse": ("cx", "cy", "rx", "ry")}
+_CENTRED = {
+    "rect": ("x", "y", "width", "height"),
+    "circle": ("cx", "cy", "r", "r"),
+    "ellipse": ("cx", "cy", "rx", "ry"),
+}
 _PATHS = {"M######Z": Kind.TRIANGLE, "M########Z": Kind.POLYGON, "M##Q####": Kind.STROKE}  # each # is a number
 _UNSEEN = {"title", "desc", "metadata"}
 
