@@ -1,6 +1,7 @@
-"""Speed and fidelity of `Drawing.render` beside CairoSVG's `svg2png`."""
+"""Speed and fidelity of `Drawing.render` beside CairoSVG's `svg2png`, and beside Skia."""
 
 import argparse
+from collections.abc import Callable
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -8,9 +9,25 @@ from pathlib import Path
 import cairosvg
 import numpy as np
 import pandas as pd
+import skia
 from common import cairo, report, rmse, seconds, small, spread
 
 from haidlib import fit
+
+
+def skia_renderer(svg: str, height: int, width: int) -> Callable[[], np.ndarray]:
+    """A call that paints an SVG with Skia. It is parsed beforehand, so that only painting is timed."""
+    recorder = skia.PictureRecorder()
+    document = skia.SVGDOM.MakeFromStream(skia.MemoryStream(svg.encode(), True))
+    document.render(recorder.beginRecording(width, height))
+    picture = recorder.finishRecordingAsPicture()
+
+    def paint() -> np.ndarray:
+        pixels = np.zeros((height, width, 4), np.uint8)
+        skia.Canvas(pixels, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType).drawPicture(picture)
+        return pixels[..., :3]
+
+    return paint
 
 
 def main() -> None:
@@ -25,11 +42,15 @@ def main() -> None:
                 svg, render = whole[:level].to_svg(size), partial(whole[:level].render, size)
                 psnr = 20 * np.log10(255 / rmse(render(), cairo(svg)))
                 times = {"theirs": seconds(partial(cairosvg.svg2png, svg.encode()), 3), "ours": seconds(render, 15)}
+                paint = skia_renderer(svg, *render().shape[:2])
+                assert rmse(paint(), render()) < 10, "Skia painted another picture"
+                times["skia"] = seconds(paint, 15)
                 rows.append({"group": (folder, effort, mode), "pixels": size, "shapes": level, "psnr": psnr} | times)
     groups = pd.DataFrame(rows).groupby(["pixels", "shapes", "group"], sort=False)
-    table = groups.agg({"theirs": "mean", "ours": "mean", "psnr": "min"}).eval("ratio = theirs / ours")
-    worst = table.groupby(["pixels", "shapes"]).agg(speed_up=("ratio", "min"), psnr_db=("psnr", "min"))
-    report("render", worst.round({"speed_up": 0, "psnr_db": 1}).reset_index())
+    table = groups.agg({"theirs": "mean", "skia": "mean", "ours": "mean", "psnr": "min"})
+    table = table.assign(speed_up=table.theirs / table.ours, times_skia=table.skia / table.ours, psnr_db=table.psnr)
+    worst = table.groupby(["pixels", "shapes"])[["speed_up", "times_skia", "psnr_db"]].min()
+    report("render", worst.round({"speed_up": 0, "times_skia": 1, "psnr_db": 1}).reset_index())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The greedy search: for each shape, propose, climb, polish the best candidate and place it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from .tables import Tables
 _SMALL, _LARGE = 10, 64  # sizes in pixels, from which shapes get the whole budget, and all cuts
 _FEWEST_CUTS = 9  # of the winner
 _COARSE_SIDE = 160  # from this longer side on, the thinnest bands start at two rows, and they double with it
-_COARSE_SIZE = 3  # bands of n rows serve shapes from the size of this times n squared
+_COARSE_SIZE = 2.6  # bands of n rows serve shapes from the size of this times n squared
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
 _MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
@@ -165,8 +166,8 @@ def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) ->
 def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
     """Add fresh candidates to a kind's runners-up, climb, and return their best change."""
     fresh, trial, pool, budget = state.fresh, state.trial, state.pools[kind], _budget(kind, effort, state)
-    rough = Detail(effort.cuts[0], False)
-    closer = Detail(max(round(np.sqrt(_share_of_cuts(effort, state)) * effort.cuts[1]), 1), False)
+    share = np.sqrt(_share_of_cuts(effort, state))
+    rough, closer = Detail(math.ceil(share * effort.cuts[0]), False), Detail(math.ceil(share * effort.cuts[1]), False)
     score(kind, pool, scorer, closer)
     for _ in range(round(budget.rounds)):
         store(fill(2 * NEVER), fresh.change)
