@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     usual: Budget
     opening: Budget  # is added for the first shapes, whose mistakes last longest
     cuts: tuple[int, int, int]  # the most spans for fresh candidates, runners-up and the winner
-    strides: tuple[float, float, float, float]  # as shares of their size; the winner's first and last
+    strides: tuple[float, float, float, float]  # of their moves, as shares of their size; two for the winner
     mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
     alone: tuple[float, ...]  # and on its own
     late: Budget  # takes the place of `usual` beyond 100 shapes, which are small and cheap to score

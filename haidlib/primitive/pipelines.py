@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from llvmlite import binding as llvm
-from numba.core.codegen import JITCodeLibrary
+from numba.core.codegen import JITCodeLibrary, get_host_cpu_features
 from numba.core.compiler import Compiler
 from numba.core.cpu import CPUContext
 
@@ -57,7 +57,8 @@ def _new_library(state: Any) -> Any:
 
 def _with_callees(library: Any) -> Any:
     """Return an inner kernel's code with that of all that it calls, each linked once."""
-    module, inner, finished = library._final_module.clone(), [library], []
+    module, inner = library._final_module.clone(), [library]
+    finished: list[Any] = []  # Numba's own functions, which have their callees already
     for caller in inner:
         for callee in caller._linking_libraries:
             found = inner if "finalize" in vars(callee) else finished
@@ -78,8 +79,6 @@ def _relink(module: Any, old: Any, new: Any) -> None:
 def _optimise(module: Any) -> None:
     """Tune for no processor in particular. Some would have their loops unrolled, and ours run only a few times."""
     _relink(module, llvm.Linkage.linkonce_odr, llvm.Linkage.internal)  # which lets LLVM drop unused arguments
-    machine = llvm.Target.from_triple(module.triple).create_target_machine(
-        features=llvm.get_host_cpu_features().flatten()
-    )
+    machine = llvm.Target.from_triple(module.triple).create_target_machine(features=get_host_cpu_features())
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)

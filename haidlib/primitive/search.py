@@ -22,6 +22,7 @@ _SMALL, _LARGE = 10, 64  # sizes in pixels, from which shapes get the whole budg
 _FEWEST_CUTS = 9  # of the winner
 _COARSE_SIDE = 160  # from this longer side on, the thinnest bands start at two rows, and they double with it
 _COARSE_SIZE = 2.6  # bands of n rows serve shapes from the size of this times n squared
+_REFRESH, _PRIMITIVE_REFRESH = 1000, 250  # shapes after which the tables are computed anew
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
 _MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
@@ -83,16 +84,7 @@ def search(
     """Find the next `len(shapes)` shapes, and paint them."""
     state = states[0]
     for index in range(len(shapes)):
-        # While shapes are large, the tables do without their thinnest bands, which cost most to keep up.
-        width, height, opacity, free_opacity, primitive, _ = scorer.rules
-        while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
-            state.thinnest //= 2
-            state.refresh_at = state.placed
-        rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
-        scorer = Scorer(scorer.tables, scorer.spans, rules)
-        if state.placed >= state.refresh_at:
-            refresh_all(canvas, rules)
-            state.refresh_at = state.placed + (250 if primitive else 1000)
+        scorer = _with_current_tables(canvas, scorer, kinds, state)
         if state.placed >= _LATE and len(kinds) > 1:
             for number, share in enumerate(effort.late_mixed):
                 state.shares[number + 1] = share
@@ -102,11 +94,24 @@ def search(
         _polish(kind, scorer, effort, state)
         area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
         copy_lane(state.fresh, 0, pool, only(lane))  # a translucent shape leaves error for another like it
-        if primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
+        if effort.primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
             for number in range(8):
                 pool.geometry[number, lane] = 0
         state.size += _MEMORY * (max(np.sqrt(area), 1.0) - state.size)
         state.placed += 1
+
+
+@inlined
+def _with_current_tables(canvas: Canvas, scorer: Scorer, kinds: np.ndarray, state: Record) -> Scorer:
+    """While shapes are large, the tables do without their thinnest bands, which cost most to keep up."""
+    while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
+        state.thinnest, state.refresh_at = state.thinnest // 2, state.placed
+    width, height, opacity, free_opacity, primitive, _ = scorer.rules
+    rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
+    if state.placed >= state.refresh_at:
+        refresh_all(canvas, rules)
+        state.refresh_at = state.placed + (_PRIMITIVE_REFRESH if primitive else _REFRESH)
+    return Scorer(scorer.tables, scorer.spans, rules)
 
 
 @kernel

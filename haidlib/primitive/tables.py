@@ -18,7 +18,7 @@ class Tables(NamedTuple):
 
     sums: np.ndarray  # of (u, q) left of each pixel: by row, then as means over 2, 4, ... rows
     weights: np.ndarray  # the same sums of a weight mask; empty without one
-    errors: np.ndarray  # squared, by pixel
+    errors: np.ndarray  # squared, by pixel, for one row of each of the thinnest bands
 
 
 def new_tables(height: int, stride: int) -> Tables:
@@ -67,7 +67,7 @@ def refresh(
         upper, lower = min(y * band + band // 4, rules.height - 1), min((y + 1) * band - band // 4, rules.height) - 1
         # Primitive's drawings depend on the rounding errors of whole boxes.
         left, right = (box_left, box_right) if rules.primitive else _columns(mask, upper, lower + 1)
-        if right <= box_left:
+        if right <= box_left:  # the shape misses these rows
             continue
         old, row = sums[first + y, left], (first + y) * stride
         red, green, blue, offset = fill(old[0]), fill(old[1]), fill(old[2]), fill(old[3])
