@@ -1,6 +1,7 @@
 """Speed and fidelity of `Drawing.render` beside CairoSVG's `svg2png`, and beside Skia."""
 
 import argparse
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -13,6 +14,8 @@ import skia
 from common import cairo, report, rmse, seconds, small, spread
 
 from haidlib import fit
+
+cpu_seconds = partial(seconds, clock=time.thread_time)
 
 
 def skia_renderer(svg: str, height: int, width: int) -> Callable[[], np.ndarray]:
@@ -41,10 +44,13 @@ def main() -> None:
             for size, level in product((32, 224), (10, 30, 100, 1000)):
                 svg, render = whole[:level].to_svg(size), partial(whole[:level].render, size)
                 psnr = 20 * np.log10(255 / rmse(render(), cairo(svg)))
-                times = {"theirs": seconds(partial(cairosvg.svg2png, svg.encode()), 3), "ours": seconds(render, 15)}
+                times = {
+                    "theirs": cpu_seconds(partial(cairosvg.svg2png, svg.encode()), 3),
+                    "ours": cpu_seconds(render, 15),
+                }
                 paint = skia_renderer(svg, *render().shape[:2])
                 assert rmse(paint(), render()) < 10, "Skia painted another picture"
-                times["skia"] = seconds(paint, 15)
+                times["skia"] = cpu_seconds(paint, 15)
                 rows.append({"group": (folder, effort, mode), "pixels": size, "shapes": level, "psnr": psnr} | times)
     groups = pd.DataFrame(rows).groupby(["pixels", "shapes", "group"], sort=False)
     table = groups.agg({"theirs": "mean", "skia": "mean", "ours": "mean", "psnr": "min"})

@@ -111,13 +111,14 @@ print(f"by painting:    {((t - painted) ** 2 - (t - c) ** 2).sum():,.0f}")
 # ## Scoring fewer candidates
 #
 # 1. **Propose** candidates where the error is high, at sizes that follow the recent winners'.
-# 2. **Climb**: slide the ends of an edge, or move one end of an axis, and keep what helps.
+# 2. **Climb**: slide the ends of an edge, or move one end of an axis. Go further where that helps, and back where not.
 # 3. **Keep the runners-up**. Most are still good after the next shape is placed, so no climb is wasted.
-# 4. **Polish** the best with thinner bands and ever smaller moves.
+# 4. **Polish** the best with ever thinner bands and smaller moves. Here a span takes its share of the pixels at its
+#    ends, or the search would fit the rounding.
 # 5. **Place** it anti-aliased, at the coordinates that will be stored, so the canvas is what a viewer shows.
 #
 # In the mixed mode a kind is tried only while its last gain could still win. The first shapes get a larger budget,
-# because all the others are painted over them.
+# because all the others are painted over them. While shapes are large, the sums of single rows are not kept.
 
 # %% tags=["hide-input"] mystnb={"image": {"alt": "The drawing and its error at five levels"}}
 levels = [0, 3, 10, 30, 100]

@@ -63,8 +63,8 @@ def test_the_seed_alone_decides(photo):
 @pytest.mark.parametrize(
     ("effort", "mode", "pinned"),
     [
-        ("fast", 0, (2, "13c8c5171051")),
-        ("best", 0, (2, "dff20f3ddf15")),
+        ("fast", 0, (2, "7b6268334d74")),
+        ("best", 0, (2, "82c5521382bf")),
         ("primitive", 0, (2, "99a8e6a2a9ff")),
         ("primitive", 1, (1, "d353f2cdff74")),
     ],
