@@ -1,6 +1,7 @@
 """Speed and error beside an earlier release, on one thread. Each version has a process, and they take turns."""
 
 import argparse
+import gc
 import os
 import subprocess
 import sys
@@ -38,6 +39,7 @@ def worker(checkout: Path) -> Executor:
 def warm_up() -> Path:
     """Load the kernels, and return where they came from."""
     haidlib.fit(np.tri(40), 10).render()
+    gc.freeze()  # or a rare sweep of Numba's objects would land on one job or another
     return Path(haidlib.__file__)
 
 
@@ -94,7 +96,7 @@ def measure(checkouts: list[Path], folders: list[Path], count: int) -> Iterator[
     for mode in 0, 1:
         svgs = [haidlib.fit(image, 1000, mode).to_svg() for image in sets[first][: 2 * BLOCK]]
         yield {"job": "from_svg", "set": first, "mode": mode, "shapes": 1000} | compare(workers, read, svgs)
-    yield {"job": "first run", "mode": 0, "shapes": 10} | row(1, *map(first_run, checkouts))
+    yield {"job": "first run", "set": "", "mode": 0, "shapes": 10} | row(1, *map(first_run, checkouts))
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from .spans import cut
 from .tables import Colour, Tables, new_tables, pixel_terms, refresh
 
 _OPACITIES = np.array([255, 232, 208, 184, 160, 128, 96, 64])  # the choices of a shape whose opacity is free
-_SAMPLED_ROWS = 16  # at most, from which a shape takes its colour
+_SAMPLED_ROWS = 32  # at most, from which a shape takes its colour
 
 
 class Canvas(NamedTuple):

@@ -4,6 +4,7 @@
 compile to LLVM's portable vectors, which become whichever instructions the processor has.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable, Iterable
@@ -38,7 +39,7 @@ _QUADS = _Vector(_FLOAT, 4 * WIDTH)  # four neighbouring values for each lane
 def aligned_zeros(shape: tuple[int, ...], dtype: Any, allocate: Callable = np.zeros) -> np.ndarray:
     """An array of zeros, or of what `allocate` gives, that starts on a cache line."""
     memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % 64)
+    return np.ndarray(shape, dtype, memory, -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % 64)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: Iterable[int]) -> Any:

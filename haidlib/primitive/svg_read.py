@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from os import PathLike
 from typing import IO
 from xml.etree import ElementTree
@@ -18,7 +19,7 @@ from .limits import MAX_OUTPUT_PIXELS, MAX_SHAPES, MAX_SVG_BYTES
 Transform = tuple[float, float, float, float, float, float, bool]  # SVG's matrix(a b c d e f), and whether it rotates
 
 _IDENTITY: Transform = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, False)
-_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
+_NUMBER = re.compile(r"([-+]?(?=\.?\d)\d*\.?\d*(?:[eE][-+]?\d+)?)", re.ASCII)
 _HEXADECIMAL = re.compile("#[0-9a-fA-F]{6}")
 _PAINT = {"fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width"}  # which children inherit
 _ATTRIBUTES = {
@@ -36,7 +37,8 @@ _CENTRED = {
     "circle": ("cx", "cy", "r", "r"),
     "ellipse": ("cx", "cy", "rx", "ry"),
 }
-_PATHS = {"M######Z": Kind.TRIANGLE, "M########Z": Kind.POLYGON, "M##Q####": Kind.STROKE}  # each # is a number
+_PATHS = {"M000000Z": Kind.TRIANGLE, "M00000000Z": Kind.POLYGON, "M00Q0000": Kind.STROKE}  # each 0 is a number
+_INKS = dict.fromkeys(Kind, ("fill", "fill-opacity", "stroke")) | {Kind.STROKE: ("stroke", "stroke-opacity", "fill")}
 _UNSEEN = {"title", "desc", "metadata"}
 
 
@@ -152,7 +154,7 @@ def _split(text: str) -> tuple[list[float], list[str]]:
     """Return the numbers in a text, and what lies around them."""
     parts = _NUMBER.split(text)
     numbers = list(map(float, parts[1::2]))
-    if numbers and max(map(abs, numbers)) >= 1e9:
+    if math.hypot(*numbers) >= 1e9:
         raise ValueError(f"{text[:40]!r} is not a list of plain numbers")
     return numbers, parts[::2]
 
@@ -165,7 +167,7 @@ def _numbers(text: str) -> list[float]:
 
 
 def _length(text: str) -> float:
-    if len(text) < 10 and text.replace(".", "", 1).isdecimal():  # most are, and need no pattern
+    if len(text) < 10 and text.removeprefix("-").replace(".", "", 1).isdecimal():  # most are, and need no pattern
         return float(text)
     numbers = _numbers(text.removesuffix("px"))
     if len(numbers) != 1:
@@ -197,10 +199,10 @@ def _transformed(outer: Transform, text: str) -> Transform:
 
 def _shape(tag: str, attributes: dict[str, str], transform: Transform) -> _Shape:
     kind, lengths, degrees = (_pointed if tag in ("polygon", "path") else _centred)(tag, attributes, transform)
-    ink, unused = ("stroke", "fill") if kind == Kind.STROKE else ("fill", "stroke")
+    ink, ink_opacity, unused = _INKS[kind]
     if attributes[unused] != "none":
         raise ValueError(f"a {kind.name.lower().replace('_', ' ')} has a {unused}")
-    opacity = _length(attributes.get(f"{ink}-opacity", "1"))
+    opacity = _length(attributes.get(ink_opacity, "1"))
     return _Shape(kind, lengths, degrees, _colour(attributes[ink]), opacity)
 
 
@@ -215,9 +217,7 @@ def _colour(text: str) -> bytes:
 
 def _pointed(tag: str, attributes: dict[str, str], transform: Transform) -> tuple[Kind, list[float], float]:
     lengths, rest = _split(attributes["d"] if "d" in attributes else f"M{attributes.get('points', '')}Z")
-    kind = _PATHS.get("".join("#".join(rest).split()).replace(",", "").replace("##L", "##").replace("z", "Z"))
-    if kind is None or "#" in "".join(rest):
-        raise ValueError(f"a <{tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
+    kind = _kind_of_path(tag, *rest)
     if transform is not _IDENTITY:
         lengths = _moved(lengths, transform)
     if kind == Kind.STROKE:
@@ -230,14 +230,24 @@ def _pointed(tag: str, attributes: dict[str, str], transform: Transform) -> tupl
     return kind, lengths, 0.0
 
 
+@lru_cache(64)  # a file spells its paths in only a few ways
+def _kind_of_path(tag: str, *between_numbers: str) -> Kind:
+    commands = re.sub(r"[\s,]", "", "0".join(between_numbers)).replace("00L", "00").replace("z", "Z")
+    if commands not in _PATHS:
+        raise ValueError(f"a <{tag}> is not a triangle, a four-cornered polygon or one quadratic curve")
+    return _PATHS[commands]
+
+
 def _centred(tag: str, attributes: dict[str, str], transform: Transform) -> tuple[Kind, list[float], float]:
     x, y, rx, ry = [_length(attributes.get(name, "0")) for name in _CENTRED[tag]]
     if tag == "rect":
         x, y, rx, ry = x + rx / 2, y + ry / 2, rx / 2, ry / 2
     if rx < 0 or ry < 0:
         raise ValueError(f"a <{tag}> has a negative size")
-    (scale_x, scale_y, degrees), turned = _axes(transform), transform[-1]
-    lengths = [*_moved([x, y], transform), rx * scale_x, ry * scale_y]
+    scale_x, scale_y, degrees, turned = 1.0, 1.0, 0.0, transform[-1]
+    if transform is not _IDENTITY:
+        (scale_x, scale_y, degrees), (x, y) = _axes(transform), _moved([x, y], transform)
+    lengths = [x, y, rx * scale_x, ry * scale_y]
     if tag == "rect":
         return Kind.ROTATED_RECTANGLE if turned else Kind.RECTANGLE, lengths, degrees
     if tag == "circle" and math.isclose(scale_x, scale_y):
@@ -265,7 +275,8 @@ def _axes(transform: Transform) -> tuple[float, float, float]:
 
 def _quantise(shapes: list[_Shape], extent: tuple[float, float]) -> tuple[np.ndarray, float]:
     """Return shape records in the coarsest units that keep every length exact, or else in the finest that fit."""
-    lengths = np.array([shape.lengths + [0.0] * (8 - len(shape.lengths)) for shape in shapes]).reshape(-1, 8)
+    lengths, counts = np.zeros((len(shapes), 8)), np.array([len(shape.lengths) for shape in shapes])
+    lengths[np.arange(8) < counts[:, None]] = np.fromiter(chain.from_iterable(shape.lengths for shape in shapes), float)
     reach = max(np.abs(lengths).max(initial=0), 2 * max(extent))  # with room for shapes added later
     if not reach <= 100 * max(extent):
         raise ValueError("a shape reaches too far outside the canvas")
@@ -279,7 +290,7 @@ def _quantise(shapes: list[_Shape], extent: tuple[float, float]) -> tuple[np.nda
         units *= 2
     records = np.zeros(len(shapes), SHAPE)
     records["geometry"] = np.rint(lengths * units)
-    records["kind"] = [shape.kind for shape in shapes]
+    records["kind"] = bytearray([shape.kind for shape in shapes])
     records["colour"] = np.frombuffer(b"".join([shape.colour for shape in shapes]), np.uint8).reshape(-1, 3)
     records["opacity"] = np.rint(255 * np.clip([shape.opacity for shape in shapes], 0, 1))
     angles = np.rint(np.array([shape.degrees for shape in shapes]) * PER_DEGREE) % (180 * PER_DEGREE)
