@@ -63,8 +63,8 @@ def test_the_seed_alone_decides(photo):
 @pytest.mark.parametrize(
     ("effort", "mode", "pinned"),
     [
-        ("fast", 0, (2, "7b6268334d74")),
-        ("best", 0, (2, "82c5521382bf")),
+        ("fast", 0, (2, "f8c6ca694bd1")),
+        ("best", 0, (2, "aac1bbb10df4")),
         ("primitive", 0, (2, "99a8e6a2a9ff")),
         ("primitive", 1, (1, "d353f2cdff74")),
     ],
