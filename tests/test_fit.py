@@ -63,8 +63,8 @@ def test_the_seed_alone_decides(photo):
 @pytest.mark.parametrize(
     ("effort", "mode", "pinned"),
     [
-        ("fast", 0, (1, "13c8c5171051")),
-        ("best", 0, (1, "dff20f3ddf15")),
+        ("fast", 0, (2, "f8c6ca694bd1")),
+        ("best", 0, (2, "aac1bbb10df4")),
         ("primitive", 0, (2, "99a8e6a2a9ff")),
         ("primitive", 1, (1, "d353f2cdff74")),
     ],
@@ -167,6 +167,12 @@ def test_error_never_rises(job):
     drawing = haidlib.fit(pixels, 12, **settings)
     errors = [rmse(drawing[:level].render(), pixels) for level in range(13)]
     assert (np.diff(errors) <= 0).all()
+
+
+def test_error_never_rises_in_a_large_noisy_image():
+    pixels = np.random.default_rng(0).integers(120, 124, (300, 700, 3), np.uint8)
+    drawing = haidlib.fit(pixels, 40, resolution=0)
+    assert (np.diff([rmse(frame, pixels) for frame in drawing.frames(range(41))]) <= 0).all()
 
 
 def test_import_leaves_the_study_alone():

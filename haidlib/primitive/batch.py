@@ -12,6 +12,7 @@ BATCH = np.dtype(
     ]
 )
 NEVER = 1e30  # the change of a candidate that must not be chosen
+_ONWARD, _BACK = 1.8, -0.75  # times a move that helped, and times one that did harm
 _LANE = np.arange(WIDTH, dtype=np.float32)
 
 
@@ -47,6 +48,25 @@ def keep_better(batch: Record, rival: Record) -> None:
     for index in range(8):
         put(batch, index, where(better, get(rival, index), get(batch, index)))
     store(where(better, load(rival.change), load(batch.change)), batch.change)
+
+
+@inlined
+def follow_up(batch: Record, moves: Record, trial: Record) -> None:
+    """Repeat each lane's last move in `trial`, times the factor in `moves.change`. With 0, the trial stays."""
+    factor = load(moves.change)
+    for index in range(8):
+        put(
+            trial, index, where(absolute(factor) > 0, get(batch, index) + factor * get(moves, index), get(trial, index))
+        )
+
+
+@inlined
+def note_moves(batch: Record, moves: Record, trial: Record) -> None:
+    """Record the moves to `trial`. One that helped will go further, and a new one that did harm will be reversed."""
+    for index in range(8):
+        put(moves, index, get(trial, index) - get(batch, index))
+    failed = where(absolute(load(moves.change)) > 0, 0, _BACK)
+    store(where(load(trial.change) < load(batch.change), _ONWARD, failed), moves.change)
 
 
 @inlined
