@@ -6,7 +6,7 @@ import pandas as pd
 from haidlib.study.project import records
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
-from haidlib.study.tables import read_csv
+from haidlib.tables import read_csv
 
 from .shared import plots, tables
 from .shared.chapter import Chapter

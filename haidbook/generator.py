@@ -10,7 +10,7 @@ import seaborn as sns
 from haidlib import Drawing
 from haidlib.study.baselines import rmse
 from haidlib.study.project import records
-from haidlib.study.tables import read_csv
+from haidlib.tables import read_csv
 
 from .shared import pictures, plots, tables
 

@@ -8,7 +8,7 @@ import jupytext
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["haidlib.primitive", "haidlib.datasets", "haidlib.study", "haidbook"]
+LAYERS = ["haidlib.primitive", "haidlib.datasets", "haidlib.study", "haidlib.planning", "haidbook"]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.py"))
 
 
@@ -22,7 +22,7 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", range(3))
+@pytest.mark.parametrize("layer", range(4))
 def test_a_layer_imports_none_above_it(layer):
     for path in (ROOT / LAYERS[layer].replace(".", "/")).rglob("*.py"):
         assert not [name for name in imports(path) if name.startswith(tuple(LAYERS[layer + 1 :]))], path

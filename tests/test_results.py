@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from haidlib.study.provenance import Provenance, data_name
 from haidlib.study.results import Run, read_run
-from haidlib.study.tables import read_csv
+from haidlib.tables import read_csv
 
 OLD = Path(__file__).parent / "records/0.4.0"
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 from haidlib.csv_files import escaped, read_records
 from haidlib.files import atomic_write
-from haidlib.study.tables import to_csv
+from haidlib.tables import to_csv
 
 PAGE, KEY, ANSWERS = "survey.html", "key.csv", "answers"
 COLUMNS = "participant", "position", "picture", "answer"

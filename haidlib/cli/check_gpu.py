@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     """Fail without a GPU, and otherwise print a row for each network."""
+    from ..planning.gpu_check import report_speeds
     from ..primitive.limits import whole_number
-    from ..study.gpu_check import report_speeds
     from ..study.hardware import device_name, why_no_gpu
     from ..study.notebooks import plan, planned
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mode", help=f"{MODES} (default 0)")
     add("--effort", help="fast (the default), best, or primitive")
     add("--seed", type=int, metavar="N", help="the same seed gives the same drawings (default 0)")
-    add("--batch-size", type=int, metavar="N", help="images in one pass through a network (default 32)")
+    add("--batch-size", type=int, metavar="N", help="images in one pass through a network (default 8)")
     add("--quiet", action="store_true", help="show no progress bar")
 
 

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--layout", choices=["authors", "levels"], default="authors", help=layouts)
     parser.add_argument("--levels", type=levels, metavar="N,N", help="numbers of shapes (default: the store's)")
     parser.add_argument(
-        "--format", type=str.lower, choices=["svg", "png"], default="svg", help="in the authors' layout"
+        "--format", type=str.lower, choices=["svg", "png"], default="svg", help="for the layout authors"
     )
     parser.add_argument("--size", type=int, metavar="PIXELS", help="the longer side (default: each image's own)")
     add_worker_options(parser)

@@ -75,7 +75,7 @@ def main(options: argparse.Namespace) -> int:
 
     jobs = plan(options.profile, options.notebooks, dict(options.parameter))
     if options.dry_run:
-        from ..study.dry_run import report
+        from ..planning.dry_run import report
 
         return 0 if report({job.name: planned(job) for job in jobs}) else 1
     # A demo notebook spends most of its time on one core, in imports. A real one keeps all cores busy.

@@ -76,7 +76,7 @@ def predict_levels(
     blur: bool = False,
     class_map: ClassMap | None = None,
     split: str | None = None,
-    batch_size: int = 32,
+    batch_size: int = 8,
     progress: bool = False,
     **settings: Any,
 ) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..files import atomic_write
-from .tables import to_csv
+from ..tables import to_csv
 
 _Z = 1.959964  # the normal quantile of a 95% interval
 

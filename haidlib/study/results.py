@@ -11,9 +11,9 @@ import pandas as pd
 
 from ..files import atomic_write
 from ..home import home
+from ..tables import column_types, read_csv, to_csv
 from .project import records
 from .provenance import Provenance
-from .tables import column_types, read_csv, to_csv
 
 OUTPUT = "HAID_OUTPUT"  # the variable by which `haid run` collects a notebook's tables
 SHOW_RECORD = "HAID_SHOW_RECORD"  # and the one by which it asks a chapter to show its recorded run

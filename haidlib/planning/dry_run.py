@@ -18,12 +18,12 @@ from ..datasets.splits import divide
 from ..identity.fingerprint import fingerprint
 from ..primitive.fit import fit
 from ..primitive.images import ImageError
+from ..study.costs import PHOTOGRAPH, Plan, Work, example_image, example_inputs
+from ..study.cpu_training import small_maps_as_products
+from ..study.gpu_memory import step_memory
+from ..study.hardware import device, device_name
+from ..study.stores import Source, check_classes, choose
 from ..units import duration
-from .costs import PHOTOGRAPH, Plan, Work, example_image, example_inputs
-from .cpu_training import small_maps_as_products
-from .gpu_memory import step_memory
-from .hardware import device, device_name
-from .stores import Source, check_classes, choose
 
 _SAMPLED = 6  # images that are drawn, to time the generator
 _USUAL_SIZE = {"cifar10": (32, 32)}  # of a missing data set's images; the others are photographs

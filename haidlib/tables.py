@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..csv_files import escaped, unescaped
+from .csv_files import escaped, unescaped
 
 _IDENTIFIERS = "commit", "trial", "digest"  # hexadecimal, and now and then all digits
 _WRITTEN_NUMBER = re.compile(r"-?((0|[1-9]\d*)([.,]\d+)?([eE][+-]\d+)?|inf)")  # as pandas writes one

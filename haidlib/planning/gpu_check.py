@@ -8,8 +8,8 @@ from typing import Any
 import torch
 
 from ..identity.fingerprint import fingerprint
-from .costs import Plan, Work, example_inputs
-from .training import train
+from ..study.costs import Plan, Work, example_inputs
+from ..study.training import train
 
 
 def report_speeds(plans: Mapping[str, Plan | None], batches: int) -> None:

@@ -1,0 +1,1 @@
+"""Timing the notebooks' plans on this machine, for `haid run --dry-run` and `haid check-gpu`."""
