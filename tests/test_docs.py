@@ -150,5 +150,6 @@ def test_a_new_kind_of_shape(photo, tmp_path):
     subprocess.run([sys.executable, "-m", "haidlib", *command, "-s", "256", "-o", "cat.png"], cwd=tmp_path, check=True)
     painted, shown = read_image(tmp_path / "cat.png"), cairo((tmp_path / "cat.svg").read_text())
     assert rmse(painted, shown) < 1.5 and rmse(Drawing.from_svg(tmp_path / "cat.svg").render(), shown) < 1.5
-    alike = fit(photo, 100, "rotated rectangle", EFFORTS["fast"].scaled(0.5))  # with as many candidates
+    as_many_candidates = EFFORTS["fast"]._replace(alone=(1.0,) * 8)
+    alike = fit(photo, 100, "rotated rectangle", as_many_candidates)
     assert rmse(shown, photo) < 1.05 * rmse(alike.render(), photo)
