@@ -70,4 +70,4 @@ EFFORTS = {
         discount=(0.4, 0.8),
     ),
 }
-EFFORTS["best"] = EFFORTS["fast"].scaled(8)._replace(revision=Revision(20, 20, 13, 120))
+EFFORTS["best"] = EFFORTS["fast"].scaled(4)._replace(cuts=(8, 16, 25), revision=Revision(8, 56, 13, 120))

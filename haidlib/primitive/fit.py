@@ -93,11 +93,7 @@ def fit(
     base, stop = replace(base, size=shown), Stop(source, target_error, max_bytes)
     if not settings.search.revision.rounds:
         return stop.among_prefixes(grow(base, pixels, mask, levels[-1], settings), len(base))
-
-    def draw(count: int) -> Drawing:
-        return revise(base, pixels, mask, [*(level for level in levels if level < count), count], settings)
-
-    return stop.among_drawings(draw, levels[-1])
+    return revise(base, pixels, mask, levels, settings, stop)
 
 
 def open_target(image: Source, background: Colour | None, start: Drawing | None) -> Image.Image:

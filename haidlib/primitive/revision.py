@@ -5,26 +5,42 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
-from .descent import MOST_OPAQUE, TRAINABLE, Rates, descend, new_workspace
+from .descent import MOST_OPAQUE, TRAINABLE, Rates, Workspace, descend
 from .drawing import Drawing
 from .growth import grow, on_working_grid
-from .kinds import ANGLE, PER_DEGREE, POINTS, SHAPE
+from .kinds import ANGLE, PER_DEGREE, POINTS, SHAPE, STROKE_WIDTH, Kind
 from .settings import Settings
+from .stops import Stop
 
-_STRIDE = 0.05  # of a corner's step, as a share of the side of the area that each shape has to itself
-_LEAST_STRIDE = 0.15  # pixels
-_SPARE = 0.1  # the share of the shapes that each swap adds and then prunes
+# A shape's side is that of the square which it would have to itself, in pixels.
+_RATE, _LEAST_RATE = 0.07, 0.15  # of a corner's steps: a share of the side, and pixels
+_COARSE_SIDES = 8, 40  # between these, the share of the swaps at half the resolution rises from none to all
+_MOST_COARSE = 0.85
+_SPARE, _LAST_SPARE = 0.14, 0.03  # the share of the shapes that the first swap, and the last, adds and then removes
+_FADED, _FADING_STEPS = 4, 6  # shapes tried for each one that is removed, and the steps that this takes
+_COOL, _FADE_RATE, _COLOUR, _OPAC, _STRIDE = 0.5, 1.2, 2.0, 0.03, 2
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the depths evenly
+_FINE_SIZE = 500  # pixels, beyond which twice the units seldom add a digit to a coordinate
+_LEAD = 3  # about how many greedy shapes a revised one is worth
+_REVIEWS = 5  # how often a stop corrects the count during the swaps
 
 
 def revise(
-    base: Drawing, pixels: np.ndarray, weights: np.ndarray | None, counts: Sequence[int], settings: Settings
+    base: Drawing, pixels: np.ndarray, weights: np.ndarray | None, counts: Sequence[int], settings: Settings, stop: Stop
 ) -> Drawing:
-    """Add shapes to `base` up to each of the rising `counts`. The shapes up to each count are then frozen."""
-    drawing = on_working_grid(base, pixels)
+    """Add shapes to `base` up to each of the rising `counts`, or to the stop. Those up to each count are frozen."""
+    drawing = on_working_grid(base, pixels, is_fine=not len(base) and max(pixels.shape) > _FINE_SIZE)
     for count in counts:
-        if missing := len(base) + count - len(drawing):
-            drawing = _Stage(drawing, pixels, weights, settings, missing).finish()
+        most = wanted = len(base) + count - len(drawing)
+        if stop.is_set:
+            greedy = stop.among_prefixes(grow(drawing, pixels, weights, _LEAD * most, settings), len(drawing))
+            wanted = min(math.ceil((len(greedy) - len(drawing)) / (_LEAD if stop.ends(greedy) else 1)), most)
+        if wanted:
+            drawing = _Stage(drawing, pixels, weights, settings, wanted).finish(stop, most)
+        if len(drawing) < len(base) + count:
+            break
     return drawing
 
 
@@ -35,43 +51,128 @@ class _Stage:
         self, base: Drawing, pixels: np.ndarray, weights: np.ndarray | None, settings: Settings, count: int
     ) -> None:
         height, width, _ = pixels.shape
-        self.base, self.images, self.settings, self.count = base, (pixels, weights), settings, count
-        backdrop = replace(base, size=(width, height)).render()
-        self.workspace = new_workspace(pixels, backdrop, weights, max(base.extent) / max(width, height))
-        stride = _LEAST_STRIDE + _STRIDE * math.sqrt(width * height / (len(base) + count))
-        self.rates = Rates(stride, colour=4.0, opacity=0.0 if settings.opacity else 0.04)
-        self.shapes = np.zeros(0, TRAINABLE)
-
-    def finish(self) -> Drawing:
-        plan = self.settings.search.revision
-        rounds, spare = min(plan.rounds, self.count), math.ceil(_SPARE * self.count)
-        for done in range(1, rounds + 1):
-            self._add(done * self.count // rounds - len(self.shapes))
-            self._descend(plan.steps, 0.5)
-        for _ in range(plan.swaps):
-            self._add(spare)
-            self._descend(plan.steps, 0.5)
-            while excess := len(self.shapes) - self.count:  # a few at a time, since they stand in for each other
-                self._descend(1, 0.0)
-                weakest = self.shapes["importance"].argsort(kind="stable")[: min(excess, math.ceil(spare / 4))]
-                self.shapes = np.delete(self.shapes, weakest)
-            self._descend(plan.steps, 0.5)
-        self._descend(plan.last_steps, 0.0)
-        return self._drawing()
-
-    def _add(self, count: int) -> None:
-        self.settings = replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
-        *_, grown = grow(self._drawing(), *self.images, count, self.settings)
-        self.shapes = np.concatenate([self.shapes, as_trainable(grown.shapes[-count:])])
-
-    def _descend(self, steps: int, last: float) -> None:
-        """Take gradient steps, while the learning rate falls linearly to the share `last` of its start."""
-        descend(self.workspace, self.shapes, self.rates, np.linspace(last, 1, steps)[::-1].copy())
-
-    def _drawing(self) -> Drawing:
-        return replace(
-            self.base, shapes=np.concatenate([self.base.shapes, _rounded(self.shapes, self.settings.opacity)])
+        self.base, self.settings, self.plan, self.count = base, settings, settings.search.revision, count
+        images, grid = (
+            (pixels, replace(base, size=(width, height)).render(), weights),
+            max(base.extent) / max(width, height),
         )
+        self.workspaces = {1: Workspace(*images, grid)}
+        self.area, self.rng = width * height, np.random.RandomState(divmod(settings.seed, 2**32))
+        is_thin = min(width, height) < _COARSE_SIDES[0] or settings.mode == [Kind.STROKE]
+        self.coarse_share = 0 if is_thin else np.interp(self._side(), _COARSE_SIDES, (0, 1)).clip(max=_MOST_COARSE)
+        if self.coarse_share:
+            self.workspaces[2] = Workspace(*map(_halved, images), 2 * grid)
+        self.shapes, self.reduction = np.zeros(0, TRAINABLE), max(self.workspaces)
+
+    def finish(self, stop: Stop, most: int) -> Drawing:
+        """Grow, swap and settle. A stop changes the count on the way, up to `most`."""
+        rounds = min(self.plan.rounds, self.count)
+        for done in range(1, rounds + 1):
+            self._add(done * self.count // rounds - len(self.shapes), len(self.shapes))
+            self._descend(self.plan.steps, 1.0, 0.5)
+        for done in range(self.plan.swaps):
+            if stop.is_set and done % math.ceil(self.plan.swaps / _REVIEWS) == 0:
+                settled = self.shapes.copy()
+                self._settle(settled, self.plan.steps)
+                self.count = min(stop.estimate(self._drawing(settled), len(self.base)), most)
+            self._swap(done / self.plan.swaps, done * _GOLDEN % 1)
+        self._settle(self.shapes, self.plan.last_steps)
+        return self._meet(stop, most) if stop.is_set else self._drawing(self.shapes)
+
+    def _swap(self, progress: float, depth: float) -> None:
+        """Add spare shapes at a share `depth` of the way to the front, and then remove the least useful of all."""
+        self.reduction, factor = 2 if progress < self.coarse_share else 1, 1 - progress * _COOL
+        spare = math.ceil(self.count * (_SPARE + progress * (_LAST_SPARE - _SPARE)))
+        self._add(self.count + spare - len(self.shapes), round((1 - depth) * len(self.shapes)))
+        self._descend(self.plan.steps, factor, factor / 2)
+        self._remove_by_fading(spare, factor)
+        self._remove_weakest()
+        self._descend(self.plan.steps, factor, factor / 2)
+
+    def _remove_by_fading(self, count: int, factor: float) -> None:
+        """Fade some shapes out while the rest make up for them, and remove those whose loss cost least.
+
+        Importance alone would keep every large shape, although its neighbours could often do its work.
+        """
+        shapes, (above, below) = self.shapes, self.rng.random_sample((2, len(self.shapes)))
+        self.workspaces[self.reduction].measure(shapes)
+        tried = (shapes["importance"].clip(1) * np.square(above / (1 - below))).argsort(kind="stable")[: _FADED * count]
+        before, cost = shapes[tried], np.zeros(len(tried))
+        for step in range(_FADING_STEPS):
+            shapes["geometry"][tried] = before["geometry"]
+            shapes["paint"][tried] = before["paint"] * (1, 1, 1, 1 - (step + 0.5) / _FADING_STEPS)
+            self._descend(1, _FADE_RATE * factor, _FADE_RATE * factor)
+            cost -= shapes["gradient"][tried, -1] * before["paint"][:, -1]
+        shapes[tried] = before
+        self.shapes = np.delete(shapes, tried[cost.argsort(kind="stable")[:count]])
+
+    def _remove_weakest(self) -> None:
+        """Come down to the count a few shapes at a time, since they stand in for each other."""
+        while (excess := len(self.shapes) - self.count) > 0:
+            self._descend(_FADING_STEPS, 0.2, 0.2)
+            self.shapes = np.delete(self.shapes, self._ranking()[: min(excess, 1 + len(self.shapes) // 16)])
+
+    def _meet(self, stop: Stop, most: int) -> Drawing:
+        """Correct the count until the drawing has just reached the stop, and drop the shapes that it can spare."""
+        margin, drawing = 0.0, self._drawing(self.shapes)
+        while (not margin) if stop.ends(drawing) else self.count < most:
+            margin = 2 * margin or 0.005
+            self.count = min(math.ceil(stop.estimate(drawing, len(self.base)) * (1 + margin)), most)
+            self._add(self.count - len(self.shapes), len(self.shapes))
+            self._remove_weakest()
+            self._settle(self.shapes, math.ceil(self.plan.last_steps / 4))
+            drawing = self._drawing(self.shapes)
+        order = self._ranking()[::-1]
+        order = order[drawing.shapes["opacity"][len(self.base) :][order] > 0]
+        return stop.between(self.base, lambda count: self._drawing(self.shapes[np.sort(order[:count])]), len(order))
+
+    def _ranking(self) -> np.ndarray:
+        self.workspaces[self.reduction].measure(self.shapes)
+        return self.shapes["importance"].argsort(kind="stable")
+
+    def _add(self, count: int, depth: int) -> None:
+        if count <= 0:
+            return
+        self.settings = replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
+        workspace = self.workspaces[self.reduction]
+        target, weights, canvas = workspace.section(self.shapes, depth)
+        height, width = (side * workspace.scene.grid for side in workspace.size)
+        drawing = (
+            replace(self._drawing(self.shapes), extent=(width, height))
+            if self.reduction > 1
+            else self._drawing(self.shapes)
+        )
+        *_, grown = grow(drawing, target, weights, count, self.settings, canvas)
+        new = as_trainable(grown.shapes[-count:])
+        new["geometry"][new["kind"] == Kind.STROKE, STROKE_WIDTH] /= self.reduction
+        self.shapes = np.concatenate([self.shapes[:depth], new, self.shapes[depth:]])
+
+    def _side(self) -> float:
+        return math.sqrt(self.area / (len(self.base) + self.count))
+
+    def _rates(self) -> Rates:
+        pixels = (_LEAST_RATE + _RATE * self._side()) / self.reduction
+        return Rates(pixels, colour=_COLOUR, opacity=0.0 if self.settings.opacity else _OPAC)
+
+    def _descend(self, steps: int, first: float, last: float) -> None:
+        """Take steps at rates from the share `first` to `last`. At full resolution, large shapes need half the rows."""
+        stride = _STRIDE if self.reduction < max(self.workspaces) else 1
+        descend(self.workspaces[self.reduction], self.shapes, self._rates(), np.linspace(first, last, steps), stride)
+
+    def _settle(self, shapes: np.ndarray, steps: int) -> None:
+        """Take steps that see every pixel, and that shrink to nothing."""
+        self.reduction = 1
+        descend(self.workspaces[1], shapes, self._rates(), np.linspace(0.5, 0, steps, endpoint=False))
+
+    def _drawing(self, shapes: np.ndarray) -> Drawing:
+        return replace(self.base, shapes=np.concatenate([self.base.shapes, _rounded(shapes, self.settings.opacity)]))
+
+
+def _halved(pixels: np.ndarray | None) -> np.ndarray | None:
+    """Average squares of four pixels, and leave out an odd row or column."""
+    if pixels is None:
+        return None
+    return np.asarray(Image.fromarray(pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]).reduce(2))
 
 
 def as_trainable(shapes: np.ndarray) -> np.ndarray:

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -13,6 +12,7 @@ from .drawing import Drawing, scaled
 from .images import reduced
 
 _MEASURED_SIZE = 1024
+_SHAPES_PER_ERROR = 3.5  # on photographs, 1% less error takes about this many percent more shapes
 
 
 def errors(drawing: Drawing, image: Image.Image, levels: Sequence[int]) -> Iterator[float]:
@@ -38,34 +38,41 @@ class Stop:
     def among_prefixes(self, growing: Iterable[Drawing], kept: int) -> Drawing:
         """Pick a prefix of the ever longer drawings in `growing`. The first `kept` shapes always stay."""
         for drawing in growing:
-            if self._ends(drawing):
+            if self.ends(drawing):
                 break
         else:
             return self._trimmed(drawing, kept)
-        return self._between(drawing[:kept], lambda count: drawing[: kept + count], 0, len(drawing) - kept)
+        return self.between(drawing[:kept], lambda count: drawing[: kept + count], len(drawing) - kept)
 
-    def among_drawings(self, draw: Callable[[int], Drawing], most: int) -> Drawing:
-        """Search over the count, where a prefix is no drawing of its own. `draw(count)` starts afresh each time."""
-        draw, fewer, count = cache(draw), 0, min(most, 16) if self.is_set else most
-        while not self._ends(draw(count)):
-            if count == most:
-                return self._trimmed(draw(count), len(draw(0)))
-            fewer, count = count, min(most, 2 * count)
-        return self._between(draw(0), draw, fewer, count)
-
-    def _between(self, start: Drawing, draw: Callable[[int], Drawing], fewer: int, more: int) -> Drawing:
+    def between(self, start: Drawing, draw: Callable[[int], Drawing], most: int) -> Drawing:
+        """Pick among the drawings with up to `most` more shapes than `start`, which `draw(count)` gives."""
         if self._too_large(start):
             raise ValueError(f"{self.max_bytes:,} bytes are too few: the SVG starts at {len(start.to_svg()):,}")
-        count = bisect_left(range(more), True, fewer, key=lambda count: self._ends(draw(count)))
+        count = bisect_left(range(most), True, key=lambda count: self.ends(draw(count)))
         return self._trimmed(draw(count - self._too_large(draw(count))), len(start))
+
+    def estimate(self, drawing: Drawing, kept: int) -> int:
+        """Guess how many shapes after the first `kept` would end a drawing like this one: half to twice as many."""
+        count = len(drawing) - kept
+        guess = 2.0 * count
+        if self.max_bytes is not None:
+            start = len(drawing[:kept].to_svg())
+            guess = min(guess, count * (self.max_bytes - start) / (len(drawing.to_svg()) - start))
+        if self.target_error:
+            guess = min(
+                guess, len(drawing) * min(self._error(drawing) / self.target_error, 2) ** _SHAPES_PER_ERROR - kept
+            )
+        return math.ceil(max(guess, count / 2))
+
+    def ends(self, drawing: Drawing) -> bool:
+        """Say whether the drawing is within the error, or beyond the bytes."""
+        return self._too_large(drawing) or (self.target_error is not None and self._error(drawing) <= self.target_error)
+
+    def _error(self, drawing: Drawing) -> float:
+        return next(errors(drawing, self.target, [len(drawing)]))
 
     def _too_large(self, drawing: Drawing) -> bool:
         return self.max_bytes is not None and len(drawing.to_svg()) > self.max_bytes
-
-    def _ends(self, drawing: Drawing) -> bool:
-        if self._too_large(drawing):
-            return True
-        return self.target_error is not None and next(errors(drawing, self.target, [len(drawing)])) <= self.target_error
 
     def _trimmed(self, drawing: Drawing, kept: int) -> Drawing:
         """Drop invisible shapes from the end, if there is a stopping criterion."""
