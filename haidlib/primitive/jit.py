@@ -33,6 +33,12 @@ def _supported(**options: bool) -> dict[str, bool]:
 _OPTIONS = {"error_model": "numpy", **_supported(_nrt=False, no_cfunc_wrapper=True)}
 _INNER_OPTIONS = _OPTIONS | _supported(no_cpython_wrapper=True)
 
+with suppress(ImportError, AttributeError):
+    from .pipelines import EntryCompiler, InnerCompiler
+
+    if "no_cpython_wrapper" in _INNER_OPTIONS:
+        _OPTIONS["pipeline_class"], _INNER_OPTIONS["pipeline_class"] = EntryCompiler, InnerCompiler
+
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
