@@ -13,6 +13,7 @@ from .rules import Rules
 from .search import new_scorer, new_state, search
 from .settings import Settings
 
+_SZ=1
 _RUN = 250  # shapes between returns to Python, which is where Ctrl-C takes effect
 _FREE_OPACITY = 0.75  # at which candidates are scored if each shape then chooses its own opacity
 _REVISED_OPACITY = 0.6  # the same, if gradient steps follow
@@ -41,6 +42,9 @@ def grow(
     )
     scorer = new_scorer(canvas.tables, rules, effort)
     state = new_state(rules, effort.mixed if len(settings.mode) > 1 else effort.alone, settings.seed, len(base))
+    if effort.revision.rounds:  # what a revised drawing lacks is mostly thin
+        state["thinnest"] = 1
+        state["size"] *= _SZ
     shapes = np.zeros(len(base) + count, SHAPE)
     shapes[: len(base)] = base.shapes
     for run, done in enumerate(range(len(base), len(shapes), _RUN)):

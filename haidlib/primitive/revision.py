@@ -21,6 +21,7 @@ _MOST_COARSE = 0.85
 _SPARE, _LAST_SPARE = 0.14, 0.03  # the share of the shapes that the first swap, and the last, adds and then removes
 _FADED, _FADING_STEPS = 4, 6  # shapes tried for each one that is removed, and the steps that this takes
 _COOL, _FADE_RATE, _COLOUR, _OPAC, _STRIDE = 0.5, 1.2, 2.0, 0.03, 2
+_V,_OV,_MID,_PW=0,0,0,2
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the depths evenly
 _FINE_SIZE = 500  # pixels, beyond which twice the units seldom add a digit to a coordinate
 _LEAD = 3  # about how many greedy shapes a revised one is worth
@@ -83,6 +84,14 @@ class _Stage:
         """Add spare shapes at a share `depth` of the way to the front, and then remove the least useful of all."""
         self.reduction, factor = 2 if progress < self.coarse_share else 1, 1 - progress * _COOL
         spare = math.ceil(self.count * (_SPARE + progress * (_LAST_SPARE - _SPARE)))
+        if _V:
+            self._add(self.count + round(spare * _OV * (1-progress)) - len(self.shapes), round((1 - depth) * len(self.shapes)))
+            self._descend(self.plan.steps*_V, factor, factor / 2)
+            self._remove_by_fading(spare, factor)
+            if _MID: self._descend(_MID, factor, factor)
+            if progress > 1-1.5/self.plan.swaps:
+                self._add(self.count - len(self.shapes), len(self.shapes)); self._remove_weakest()
+            return
         self._add(self.count + spare - len(self.shapes), round((1 - depth) * len(self.shapes)))
         self._descend(self.plan.steps, factor, factor / 2)
         self._remove_by_fading(spare, factor)
@@ -96,7 +105,7 @@ class _Stage:
         """
         shapes, (above, below) = self.shapes, self.rng.random_sample((2, len(self.shapes)))
         self.workspaces[self.reduction].measure(shapes)
-        tried = (shapes["importance"].clip(1) * np.square(above / (1 - below))).argsort(kind="stable")[: _FADED * count]
+        tried = (shapes["importance"].clip(1) * (above / (1 - below))**_PW).argsort(kind="stable")[: _FADED * count]
         before, cost = shapes[tried], np.zeros(len(tried))
         for step in range(_FADING_STEPS):
             shapes["geometry"][tried] = before["geometry"]
