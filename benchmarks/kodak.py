@@ -8,9 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +20,7 @@ from PIL import Image
 import haidlib
 
 COUNTS = 256, 512, 1024
-# VTracer's colour precision and gradient step. Its speckle filter then sets the size of the file.
-TRACINGS = (8, 16), (8, 32), (8, 48)
-SPECKLES = range(1, 129)
+TRACINGS = (192, 160), (128, 96), (88, 52), (60, 30), (36, 18), (20, 10), (12, 4)  # gradient step and speckle size
 
 
 def serve() -> None:
@@ -42,7 +38,12 @@ class Version:
     def __init__(self, checkout: Path) -> None:
         variables = os.environ | {"PYTHONPATH": str(checkout.resolve()), "OMP_NUM_THREADS": "1"}
         self.process = subprocess.Popen(
-            [sys.executable, __file__, "--serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables, text=True, bufsize=1
+            [sys.executable, __file__, "--serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=variables,
+            text=True,
+            bufsize=1,
         )
 
     def draw(self, path: Path, count: int, effort: str) -> tuple[float, str]:
@@ -52,40 +53,40 @@ class Version:
         return float(seconds), svg
 
 
-@cache
-def traced(path: Path, precision: int, step: int, speckle: int) -> tuple[float, str]:
-    """Return VTracer's seconds and SVG. Polygons with whole coordinates are its smallest output."""
-    file = io.BytesIO()
-    Image.open(path).convert("RGB").save(file, "BMP")
-    settings = {"color_precision": precision, "layer_difference": step, "filter_speckle": speckle}
-    start = time.process_time()
-    svg = vtracer.convert_raw_image_to_svg(file.getvalue(), "bmp", mode="polygon", path_precision=0, **settings)
-    return time.process_time() - start, svg
-
-
 def measured(path: Path, seconds: float, svg: str) -> dict:
     """Return the figures of an SVG, as CairoSVG renders it."""
-    return {"psnr": 20 * np.log10(255 / rmse(cairo(svg), haidlib.read_image(path))), "seconds": seconds, "bytes": len(svg)}
+    return {
+        "psnr": 20 * np.log10(255 / rmse(cairo(svg), haidlib.read_image(path))),
+        "seconds": seconds,
+        "bytes": len(svg),
+    }
 
 
-def vtracer_at(path: Path, size: int) -> dict:
-    """Return the best of VTracer's settings, each interpolated between its two files on either side of `size`."""
-    found = []
-    for tracing in TRACINGS:
-        at = bisect_left(SPECKLES, True, 1, len(SPECKLES) - 1, key=lambda n, t=tracing: len(traced(path, *t, n)[1]) <= size)
-        pair = pd.DataFrame(measured(path, *traced(path, *tracing, SPECKLES[index])) for index in (at, at - 1))
-        found.append({name: np.interp(size, pair["bytes"], column) for name, column in pair.items()})
-    return max(found, key=lambda row: (row["bytes"] <= size + 1, row["psnr"]))
+def traced(path: Path, most_bytes: int) -> Iterator[dict]:
+    """Yield VTracer's figures at ever finer settings, to beyond a size. Polygons are its smallest output."""
+    file, settings = io.BytesIO(), {"mode": "polygon", "color_precision": 8, "path_precision": 0}
+    Image.open(path).convert("RGB").save(file, "BMP")
+    for step, speckle in TRACINGS:
+        start = time.process_time()
+        svg = vtracer.convert_raw_image_to_svg(
+            file.getvalue(), "bmp", layer_difference=step, filter_speckle=speckle, **settings
+        )
+        yield measured(path, time.process_time() - start, svg)
+        if len(svg) >= most_bytes:
+            return
 
 
 def compare(path: Path, ours: Version, released: Version) -> Iterator[dict]:
-    """Yield a row for each count and method."""
+    """Yield a row for each count and method. VTracer's are interpolated at the bytes of `best`."""
+    sizes, methods = {}, {"best": (ours, "best"), "fast": (ours, "fast"), "released best": (released, "best")}
     for count in COUNTS:
-        methods = {"best": (ours, "best"), "fast": (ours, "fast"), "released best": (released, "best")}
         rows = {name: measured(path, *version.draw(path, count, effort)) for name, (version, effort) in methods.items()}
-        rows["VTracer"] = vtracer_at(path, rows["best"]["bytes"])
+        sizes[count] = rows["best"]["bytes"]
         yield from ({"shapes": count, "method": name} | row for name, row in rows.items())
-    traced.cache_clear()
+    tracings = pd.DataFrame(traced(path, max(sizes.values()))).sort_values("bytes")
+    for count, size in sizes.items():
+        row = {name: np.interp(np.log(size), np.log(tracings["bytes"]), column) for name, column in tracings.items()}
+        yield {"shapes": count, "method": "VTracer"} | row | {"bytes": np.clip(size, *tracings["bytes"].iloc[[0, -1]])}
 
 
 def main() -> None:
@@ -95,14 +96,17 @@ def main() -> None:
     parser.add_argument("released", type=Path, help="a checkout of the release to compare with")
     parser.add_argument("--progress", type=Path, help="a folder that keeps each image's rows, so that a run can resume")
     options = parser.parse_args()
-    versions, paths = (Version(Path(__file__).parents[1]), Version(options.released)), sorted(options.kodak.glob("*.png"))
+    versions, paths = (
+        (Version(Path(__file__).parents[1]), Version(options.released)),
+        sorted(options.kodak.glob("*.png")),
+    )
     with tempfile.TemporaryDirectory() as scratch:
         (folder := options.progress or Path(scratch)).mkdir(parents=True, exist_ok=True)
         for path in paths:
             if not (file := folder / f"{path.stem}.csv").exists():
                 pd.DataFrame(compare(path, *versions)).to_csv(file, index=False)
         rows = pd.concat(pd.read_csv(folder / f"{path.stem}.csv") for path in paths)
-    report("kodak", rows.groupby(["shapes", "method"], as_index=False, sort=False).mean().assign(images=len(paths)))
+    report("kodak", rows.groupby(["shapes", "method"], as_index=False).mean().assign(images=len(paths)))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `best` effort: its gradients against finite differences, and what it promises."""
 
+import numba
 import numpy as np
 import pytest
 from helpers import cairo, psnr, rmse
@@ -8,9 +9,10 @@ from PIL import Image, ImageFilter
 from haidlib import Drawing, fit
 from haidlib.cli import main
 from haidlib.datasets import Store
-from haidlib.primitive.descent import Rates, descend, new_workspace
+from haidlib.primitive.descent import Workspace
 from haidlib.primitive.efforts import EFFORTS
-from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, Kind
+from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, SHAPE, Kind
+from haidlib.primitive.raster import cover, new_mask
 from haidlib.primitive.revision import as_trainable
 
 QUICK = EFFORTS["best"].scaled(0.2)
@@ -21,37 +23,97 @@ def small(photo):
     return photo[::2, ::2]
 
 
-def gradients(pixels, drawing, shapes, weights=None):
-    """Fill in the gradients of trainable shapes, and return their squared error."""
-    workspace = new_workspace(pixels, drawing[:0].render(), weights, drawing.extent[0] / drawing.size[0])
-    descend(workspace, shapes, Rates(0.0, 0.0, 0.0), np.zeros(1))
-    return np.sum(workspace.residual.astype(float) ** 2 / np.maximum(workspace.target[3], 1))
+def workspace_of(pixels, drawing, weights=None):
+    return Workspace(pixels, drawing[:0].render(), weights, drawing.extent[0] / drawing.size[0])
+
+
+def painted(drawing, shapes):
+    """Paint trainable shapes in floating point, with the coverage that the renderer's rasteriser gives."""
+    picture, scale = drawing[:0].render().astype(float), drawing.size[0] / drawing.extent[0]
+    for index, (*colour, opacity) in enumerate(shapes["paint"]):
+        mask = new_mask(*picture.shape[:2])
+        cover_one(mask, shapes, index, scale)
+        covered = np.abs(mask.steps.cumsum(1, float))[:, : mask.width, None].clip(max=1)
+        picture += covered * opacity * (colour - picture)
+    return picture
+
+
+@numba.njit
+def cover_one(mask, shapes, index, scale):
+    cover(mask, shapes[index], scale, scale, 0.0)
+
+
+def squared_error(pixels, drawing, shapes, weights):
+    return np.sum(np.square(painted(drawing, shapes) - pixels).sum(2) * weights / 255)
 
 
 @pytest.mark.parametrize("kind", Kind)
 def test_slopes_and_worths_agree_with_finite_differences(small, kind):
     small = np.asarray(Image.fromarray(small).filter(ImageFilter.GaussianBlur(3)))
-    drawing, weights = fit(small, 6, kind), np.indices(small.shape[:2], np.uint8)[1] // 50 + 1
+    drawing, weights = fit(small, 6, kind), np.indices(small.shape[:2], np.uint8)[1] // 50 * 80 + 80
     shapes = as_trainable(drawing.shapes)
     shapes["geometry"][:, :2] += 28.3  # away from the optimum, where gradients vanish
     shapes["paint"] *= 0.9
-    whole, found, measured = gradients(small, drawing, shapes, weights), shapes.copy(), np.zeros((6, 12))
+    whole, found, measured = squared_error(small, drawing, shapes, weights), shapes.copy(), np.zeros((6, 12))
+    workspace_of(small, drawing, weights).measure(found)
     numbers = 2 * POINTS[kind] if POINTS[kind] > 1 else 3 if kind == Kind.CIRCLE else 4 + (kind >= 5)
     for index in range(6):
         for number in *range(numbers), 8, 9, 10, 11:
             step = np.zeros(12)
-            step[number] = 0.01 if number == 11 else 5 if (number, POINTS[kind]) == (ANGLE, 1) else 0.5
+            step[number] = 0.01 if number == 11 else 0.5 if (number, POINTS[kind]) == (ANGLE, 1) else 0.05
             step[RADIUS_Y] += step[RADIUS_X] * (kind == Kind.CIRCLE)
             for sign in 1, -1:
                 moved = shapes.copy()
                 moved["geometry"][index] += sign * step[:8]
                 moved["paint"][index] += sign * step[8:]
-                measured[index, number] += sign * gradients(small, drawing, moved, weights) / (4 * step[number])
-        without = gradients(small, drawing, np.delete(shapes, index), weights)
-        assert found["importance"][index] == pytest.approx(without - whole, rel=1e-3, abs=20)
+                measured[index, number] += sign * squared_error(small, drawing, moved, weights) / (4 * step[number])
+        without = squared_error(small, drawing, np.delete(shapes, index), weights)
+        assert found["importance"][index] == pytest.approx(without - whole, rel=0.01, abs=20)
     assert found["gradient"][:, 8:] == pytest.approx(measured[:, 8:], rel=0.01, abs=5)
     wrong = np.linalg.norm(found["gradient"][:, :8] - measured[:, :8]) / np.linalg.norm(measured[:, :8])
-    assert wrong < (0.5 if kind == Kind.STROKE else 0.25)  # the noise of one sample to a pixel of an edge
+    assert wrong < 0.03
+
+
+def test_alternate_bands_add_up_to_the_whole(small):
+    drawing = fit(small[:-1, :-3], 30)
+    workspace, (whole, odd, even) = (
+        workspace_of(small[:-1, :-3], drawing),
+        np.tile(as_trainable(drawing.shapes), (3, 1)),
+    )
+    for shapes, stride in (whole, 1), (odd, 2), (even, 2):
+        workspace.measure(shapes, stride)
+    assert odd["gradient"] + even["gradient"] == pytest.approx(whole["gradient"], rel=1e-3, abs=1)
+
+
+@pytest.mark.parametrize("depth", [0, 10, 20])
+def test_a_section_prices_a_shape_at_its_depth(small, depth):
+    drawing = fit(small, 20, 1)
+    shapes, extra = as_trainable(drawing.shapes), as_trainable(drawing.shapes[:1])
+    extra["paint"] = 120, 140, 100, 0.3
+    target, weights, canvas = workspace_of(small, drawing).section(shapes, depth)
+    alpha = (
+        0.3
+        * cairo(
+            Drawing(
+                np.array([(*drawing.shapes[0].tolist()[:1], 255, 255, 1)], SHAPE),
+                (0, 0, 0),
+                drawing.size,
+                drawing.extent,
+            ).to_svg()
+        )
+        / 255
+    )
+    before, after = (np.square(canvas + a * (extra["paint"][0, :3] - canvas) - target).sum(2) for a in (0, alpha))
+    change = squared_error(small, drawing, np.insert(shapes, depth, extra), 255) - squared_error(
+        small, drawing, shapes, 255
+    )
+    assert np.sum((after - before) * weights / 255) == pytest.approx(change, rel=0.1)
+
+
+def test_a_large_image_of_odd_size(photo):
+    pixels = np.asarray(Image.fromarray(photo).resize((511, 301)))
+    drawing = fit(pixels, 20, "polygon,stroke", QUICK, resolution=0)
+    assert rmse(cairo(drawing.to_svg()), pixels) < 0.94 * rmse(fit(pixels, 20, 8, resolution=0).render(), pixels)
 
 
 @pytest.mark.parametrize("mode", range(9))
@@ -87,9 +149,14 @@ def test_weights_draw_its_attention(small):
 def test_stops(small):
     error = rmse(fit(small, 25, 1, QUICK).render(), small)
     reached = fit(small, None, 1, QUICK, target_error=error)
-    assert rmse(reached.render(), small) <= error < rmse(fit(small, len(reached) - 1, 1, QUICK).render(), small)
+    assert 0.95 * error < rmse(reached.render(), small) <= error and 20 <= len(reached) <= 31
     within = fit(small, None, 1, QUICK, max_bytes=1500)
-    assert within == fit(small, len(within), 1, QUICK) and 1400 < len(within.to_svg()) <= 1500
+    assert 1400 < len(within.to_svg()) <= 1500
+    assert rmse(within.render(), small) < 1.06 * rmse(fit(small, len(within), 1, QUICK).render(), small)
+    assert fit(small, [5, 100], 1, QUICK, max_bytes=1500)[:5] == fit(small, 5, 1, QUICK)
+    assert len(fit(small, None, 1, QUICK, target_error=255)) == 0 == len(fit(small * 0, effort=QUICK, max_bytes=1500))
+    with pytest.raises(ValueError, match="too few"):
+        fit(small, effort=QUICK, max_bytes=10)
     assert len(fit(small, 7, 1, QUICK, target_error=0)) == 7
 
 

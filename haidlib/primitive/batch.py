@@ -55,7 +55,9 @@ def follow_up(batch: Record, moves: Record, trial: Record) -> None:
     """Repeat each lane's last move in `trial`, times the factor in `moves.change`. With 0, the trial stays."""
     factor = load(moves.change)
     for index in range(8):
-        put(trial, index, where(absolute(factor) > 0, get(batch, index) + factor * get(moves, index), get(trial, index)))
+        put(
+            trial, index, where(absolute(factor) > 0, get(batch, index) + factor * get(moves, index), get(trial, index))
+        )
 
 
 @inlined

@@ -45,8 +45,8 @@ class Workspace:
         self.layers, self.tape, self.passes = new_layers(0), new_tape(1024), 0
 
     def measure(self, shapes: np.ndarray, stride: int = 1, depth: int = -1) -> None:
-        """Fill in the gradients and the importance, from one band in `stride`. The bands take turns."""
-        self.passes += 1
+        """Fill in the gradients and the importance, from every `stride`th band in turn. See `sweep` for `depth`."""
+        self.passes += stride > 1
         if len(self.layers.outlines) != len(shapes):
             self.layers = new_layers(len(shapes))
         while not sweep(self.scene, self.layers, self.tape, shapes, depth, self.passes % stride, stride):
@@ -59,7 +59,7 @@ class Workspace:
         return target[..., :3], target[..., 3], canvas[..., :3]
 
 
-new_workspace = Workspace
+new_workspace = Workspace  # as the other buffers' constructors are named
 
 
 def descend(workspace: Workspace, shapes: np.ndarray, rates: Rates, schedule: np.ndarray, stride: int = 1) -> None:

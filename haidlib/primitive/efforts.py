@@ -18,7 +18,7 @@ class Revision(NamedTuple):
     """How much the shapes of a level are improved together. By default they are not."""
 
     rounds: int = 0  # in which they are added
-    swaps: int = 0  # of the least important shapes for new ones
+    swaps: int = 0  # of the least useful shapes for new ones
     steps: int = 0  # down the gradient, after each change
     last_steps: int = 0
 
@@ -73,4 +73,12 @@ EFFORTS = {
         discount=(0.4, 0.8),
     ),
 }
-EFFORTS["best"] = EFFORTS["fast"].scaled(4)._replace(cuts=(8, 16, 25), revision=Revision(8, 56, 13, 120))
+EFFORTS["best"] = EFFORTS["fast"]._replace(
+    usual=Budget(1.0, 16.0, 24.0, 12.0, 20.0),
+    late=Budget(1.0, 14.0, 20.0, 12.0, 16.0),
+    cuts=(8, 16, 32),
+    strides=(0.35, 0.3, 0.3, 0.05),
+    mixed=(1.0,) * 8,
+    late_mixed=(1.0,) * 8,
+    revision=Revision(8, 35, 13, 110),
+)

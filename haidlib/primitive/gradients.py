@@ -34,7 +34,7 @@ class Scene(NamedTuple):
 
     target: np.ndarray  # red, green, blue and weight
     backdrop: np.ndarray  # what lies behind the trainable shapes
-    picture: np.ndarray  # f and then B, and T
+    picture: np.ndarray  # f and then B, and T; this and the next two hold one band
     residual: np.ndarray  # r times the weight, and the weight
     steps: np.ndarray  # of one shape's coverage, from each tile to the next
     points: np.ndarray  # an outline, that outline after a small change, and the gradient for each point
@@ -66,7 +66,10 @@ def new_layers(count: int) -> Layers:
 
 @entry
 def sweep(scene: Scene, layers: Layers, tape: Tape, shapes: np.ndarray, depth: int, phase: int, stride: int) -> bool:
-    """Find each shape's gradient and importance, or else the section at a `depth` from 0. Say if the tape sufficed."""
+    """Find each shape's gradient and importance, from the bands `phase::stride`. Say whether the tape sufficed.
+
+    With a `depth` that is not negative, write the section in front of that many shapes instead.
+    """
     if not _trace_all(scene, layers, tape, shapes):
         return False
     for band in range(phase, len(scene.target), stride):

@@ -13,7 +13,6 @@ from .rules import Rules
 from .search import new_scorer, new_state, search
 from .settings import Settings
 
-_SZ=1
 _RUN = 250  # shapes between returns to Python, which is where Ctrl-C takes effect
 _FREE_OPACITY = 0.75  # at which candidates are scored if each shape then chooses its own opacity
 _REVISED_OPACITY = 0.6  # the same, if gradient steps follow
@@ -44,7 +43,6 @@ def grow(
     state = new_state(rules, effort.mixed if len(settings.mode) > 1 else effort.alone, settings.seed, len(base))
     if effort.revision.rounds:  # what a revised drawing lacks is mostly thin
         state["thinnest"] = 1
-        state["size"] *= _SZ
     shapes = np.zeros(len(base) + count, SHAPE)
     if len(base):
         shapes[: len(base)] = base.shapes
@@ -56,7 +54,7 @@ def grow(
 
 
 def on_working_grid(drawing: Drawing, pixels: np.ndarray, is_fine: bool = False) -> Drawing:
-    """Refine a drawing's units to at least 4 per pixel, or 8 if it is fine or small, as far as its coordinates allow."""
+    """Refine a drawing's units to at least 4 per pixel, or 8 if fine or small, as far as its coordinates allow."""
     shapes, factor, side = checked_shapes(drawing.shapes), 1, max(pixels.shape[:2])
     while factor * max(drawing.extent) < (8 if is_fine or side <= 128 else 4) * side:
         factor *= 2

@@ -46,6 +46,8 @@ def _new_library(state: Any) -> Any:
 
 def _optimise(module: Any) -> None:
     """Tune for no processor in particular. Some would have their loops unrolled, and ours run only a few times."""
-    machine = llvm.Target.from_triple(module.triple).create_target_machine(features=llvm.get_host_cpu_features().flatten())
+    machine = llvm.Target.from_triple(module.triple).create_target_machine(
+        features=llvm.get_host_cpu_features().flatten()
+    )
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)

@@ -20,8 +20,6 @@ _COARSE_SIDES = 8, 40  # between these, the share of the swaps at half the resol
 _MOST_COARSE = 0.85
 _SPARE, _LAST_SPARE = 0.14, 0.03  # the share of the shapes that the first swap, and the last, adds and then removes
 _FADED, _FADING_STEPS = 4, 6  # shapes tried for each one that is removed, and the steps that this takes
-_COOL, _FADE_RATE, _COLOUR, _OPAC, _STRIDE = 0.5, 1.2, 2.0, 0.03, 2
-_V,_OV,_MID,_PW=0,0,0,2
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the depths evenly
 _FINE_SIZE = 500  # pixels, beyond which twice the units seldom add a digit to a coordinate
 _LEAD = 3  # about how many greedy shapes a revised one is worth
@@ -40,8 +38,6 @@ def revise(
             wanted = min(math.ceil((len(greedy) - len(drawing)) / (_LEAD if stop.ends(greedy) else 1)), most)
         if wanted:
             drawing = _Stage(drawing, pixels, weights, settings, wanted).finish(stop, most)
-        if len(drawing) < len(base) + count:
-            break
     return drawing
 
 
@@ -71,46 +67,40 @@ class _Stage:
         for done in range(1, rounds + 1):
             self._add(done * self.count // rounds - len(self.shapes), len(self.shapes))
             self._descend(self.plan.steps, 1.0, 0.5)
-        for done in range(self.plan.swaps):
-            if stop.is_set and done % math.ceil(self.plan.swaps / _REVIEWS) == 0:
+        swaps = math.ceil(self.plan.swaps * (1 + self.coarse_share))  # coarse ones take half the time
+        for done in range(swaps):
+            if stop.is_set and done % math.ceil(swaps / _REVIEWS) == 0:
                 settled = self.shapes.copy()
                 self._settle(settled, self.plan.steps)
                 self.count = min(stop.estimate(self._drawing(settled), len(self.base)), most)
-            self._swap(done / self.plan.swaps, done * _GOLDEN % 1)
+            self._swap(done / swaps, done * _GOLDEN % 1)
         self._settle(self.shapes, self.plan.last_steps)
         return self._meet(stop, most) if stop.is_set else self._drawing(self.shapes)
 
     def _swap(self, progress: float, depth: float) -> None:
         """Add spare shapes at a share `depth` of the way to the front, and then remove the least useful of all."""
-        self.reduction, factor = 2 if progress < self.coarse_share else 1, 1 - progress * _COOL
+        self.reduction, factor = 2 if progress < self.coarse_share else 1, 1 - progress / 2
         spare = math.ceil(self.count * (_SPARE + progress * (_LAST_SPARE - _SPARE)))
-        if _V:
-            self._add(self.count + round(spare * _OV * (1-progress)) - len(self.shapes), round((1 - depth) * len(self.shapes)))
-            self._descend(self.plan.steps*_V, factor, factor / 2)
-            self._remove_by_fading(spare, factor)
-            if _MID: self._descend(_MID, factor, factor)
-            if progress > 1-1.5/self.plan.swaps:
-                self._add(self.count - len(self.shapes), len(self.shapes)); self._remove_weakest()
-            return
         self._add(self.count + spare - len(self.shapes), round((1 - depth) * len(self.shapes)))
         self._descend(self.plan.steps, factor, factor / 2)
-        self._remove_by_fading(spare, factor)
+        self._remove_by_fading(spare, 1.3 * factor)
         self._remove_weakest()
         self._descend(self.plan.steps, factor, factor / 2)
 
     def _remove_by_fading(self, count: int, factor: float) -> None:
         """Fade some shapes out while the rest make up for them, and remove those whose loss cost least.
 
-        Importance alone would keep every large shape, although its neighbours could often do its work.
+        Importance alone would keep every large shape, although its neighbours could often do its work. It only
+        weights the random choice of those to try.
         """
         shapes, (above, below) = self.shapes, self.rng.random_sample((2, len(self.shapes)))
         self.workspaces[self.reduction].measure(shapes)
-        tried = (shapes["importance"].clip(1) * (above / (1 - below))**_PW).argsort(kind="stable")[: _FADED * count]
+        tried = (shapes["importance"].clip(1) * np.square(above / (1 - below))).argsort(kind="stable")[: _FADED * count]
         before, cost = shapes[tried], np.zeros(len(tried))
         for step in range(_FADING_STEPS):
             shapes["geometry"][tried] = before["geometry"]
             shapes["paint"][tried] = before["paint"] * (1, 1, 1, 1 - (step + 0.5) / _FADING_STEPS)
-            self._descend(1, _FADE_RATE * factor, _FADE_RATE * factor)
+            self._descend(1, factor, factor)
             cost -= shapes["gradient"][tried, -1] * before["paint"][:, -1]
         shapes[tried] = before
         self.shapes = np.delete(shapes, tried[cost.argsort(kind="stable")[:count]])
@@ -136,21 +126,20 @@ class _Stage:
         return stop.between(self.base, lambda count: self._drawing(self.shapes[np.sort(order[:count])]), len(order))
 
     def _ranking(self) -> np.ndarray:
+        """Return the indices of the shapes, from the least important on."""
         self.workspaces[self.reduction].measure(self.shapes)
         return self.shapes["importance"].argsort(kind="stable")
 
     def _add(self, count: int, depth: int) -> None:
+        """Insert shapes from the greedy search, in front of the first `depth`."""
         if count <= 0:
             return
         self.settings = replace(self.settings, seed=(self.settings.seed + 1) % 2**64)
         workspace = self.workspaces[self.reduction]
         target, weights, canvas = workspace.section(self.shapes, depth)
-        height, width = (side * workspace.scene.grid for side in workspace.size)
-        drawing = (
-            replace(self._drawing(self.shapes), extent=(width, height))
-            if self.reduction > 1
-            else self._drawing(self.shapes)
-        )
+        seen, whole = self.reduction * max(workspace.size), max(self.workspaces[1].size)
+        width, height = (side * seen / whole for side in self.base.extent)
+        drawing = replace(self._drawing(self.shapes), extent=(width, height))
         *_, grown = grow(drawing, target, weights, count, self.settings, canvas)
         new = as_trainable(grown.shapes[-count:])
         new["geometry"][new["kind"] == Kind.STROKE, STROKE_WIDTH] /= self.reduction
@@ -161,11 +150,11 @@ class _Stage:
 
     def _rates(self) -> Rates:
         pixels = (_LEAST_RATE + _RATE * self._side()) / self.reduction
-        return Rates(pixels, colour=_COLOUR, opacity=0.0 if self.settings.opacity else _OPAC)
+        return Rates(pixels, colour=2.0, opacity=0.0 if self.settings.opacity else 0.03)
 
     def _descend(self, steps: int, first: float, last: float) -> None:
-        """Take steps at rates from the share `first` to `last`. At full resolution, large shapes need half the rows."""
-        stride = _STRIDE if self.reduction < max(self.workspaces) else 1
+        """Take steps at rates from the share `first` to `last`. Large shapes need only every other band."""
+        stride = 2 if self.reduction < max(self.workspaces) else 1
         descend(self.workspaces[self.reduction], self.shapes, self._rates(), np.linspace(first, last, steps), stride)
 
     def _settle(self, shapes: np.ndarray, steps: int) -> None:

@@ -205,7 +205,9 @@ def _polish(kind: int, scorer: Scorer, effort: Effort, state: Record) -> None:
 
 
 @kernel
-def _step(kind: int, batch: Record, scorer: Scorer, detail: Detail, stride: float, rescore: bool, state: Record) -> None:
+def _step(
+    kind: int, batch: Record, scorer: Scorer, detail: Detail, stride: float, rescore: bool, state: Record
+) -> None:
     """Try a move in each lane. With `rescore`, all hold one candidate, and the first stays to score it anew."""
     trial, rules = state.trial, scorer.rules
     move(kind, batch, trial, stride, rules, state.rng)

@@ -57,7 +57,7 @@ class Stop:
         guess = 2.0 * count
         if self.max_bytes is not None:
             start = len(drawing[:kept].to_svg())
-            guess = min(guess, count * (self.max_bytes - start) / (len(drawing.to_svg()) - start))
+            guess = min(guess, count * (self.max_bytes - start) / max(len(drawing.to_svg()) - start, 1))
         if self.target_error:
             guess = min(
                 guess, len(drawing) * min(self._error(drawing) / self.target_error, 2) ** _SHAPES_PER_ERROR - kept
