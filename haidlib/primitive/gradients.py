@@ -94,25 +94,10 @@ def sweep(scene: Scene, layers: Layers, tape: Tape, shapes: np.ndarray, depth: i
 
 
 @inlined
-def _has_corners(shape: Record) -> bool:
-    return shape.kind == Kind.TRIANGLE or shape.kind == Kind.POLYGON
-
-
-@kernel
-def _outline(shape: Record, grid: float, points: np.ndarray) -> int:
-    """Trace a shape, but leave a bow tie twisted, so that its points are its parameters."""
-    if not _has_corners(shape):
-        return trace(shape, 1 / grid, points)
-    for index in range(4):
-        points[index, 0], points[index, 1] = shape.geometry[2 * index], shape.geometry[2 * index + 1]
-    return POINTS[shape.kind]
-
-
-@inlined
 def _trace_all(scene: Scene, layers: Layers, tape: Tape, shapes: np.ndarray) -> bool:
     points, scale, first = scene.points[0], 1 / scene.grid, 0
     for index in range(len(shapes)):
-        layer, count = layers.outlines[index], _outline(shapes[index], scene.grid, points)
+        layer, count = layers.outlines[index], trace(shapes[index], scale, points)
         if first + count > len(tape.edges):
             return False
         layer.first, layer.stop, layer.top, layer.bottom = first, first + count, len(scene.target), -1
@@ -217,7 +202,7 @@ def _cut_section(scene: Scene, band: int) -> None:
 def _geometry_gradient(scene: Scene, tape: Tape, shape: Record, first: int) -> None:
     """Find the gradients of the geometry, from those of the edges that begin at `first`."""
     points, gradients = scene.points[0], scene.points[2]
-    count, scale = _outline(shape, scene.grid, points), shape.paint[3] / scene.grid**2
+    count, scale = trace(shape, 1 / scene.grid, points), shape.paint[3] / scene.grid**2
     for end in range(count):
         gradients[end, 0] = gradients[end, 1] = 0.0
     for end in range(count):
@@ -229,7 +214,7 @@ def _geometry_gradient(scene: Scene, tape: Tape, shape: Record, first: int) -> N
             gradients[point, 0] += share * dy
             gradients[point, 1] -= share * dx
     for index in range(free_parameters(shape.kind)):
-        is_point = _has_corners(shape)
+        is_point = count == POINTS[shape.kind]  # a triangle, or a polygon that is no bow tie
         shape.gradient[index] = (
             gradients[index // 2, index % 2] if is_point else _chain_rule(scene, shape, index, count)
         )

@@ -20,6 +20,7 @@ _COARSE_SIDES = 8, 40  # between these, the share of the swaps at half the resol
 _MOST_COARSE = 0.85
 _SPARE, _LAST_SPARE = 0.14, 0.03  # the share of the shapes that the first swap, and the last, adds and then removes
 _FADED, _FADING_STEPS = 4, 6  # shapes tried for each one that is removed, and the steps that this takes
+_CAREFUL = 0.5  # the share of the swaps after which the least important shapes are always among those tried
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the depths evenly
 _FINE_SIZE = 500  # pixels, beyond which twice the units seldom add a digit to a coordinate
 _LEAD = 3  # about how many greedy shapes a revised one is worth
@@ -83,19 +84,22 @@ class _Stage:
         spare = math.ceil(self.count * (_SPARE + progress * (_LAST_SPARE - _SPARE)))
         self._add(self.count + spare - len(self.shapes), round((1 - depth) * len(self.shapes)))
         self._descend(self.plan.steps, factor, factor / 2)
-        self._remove_by_fading(spare, 1.3 * factor)
+        self._remove_by_fading(spare, 1.3 * factor, progress >= _CAREFUL)
         self._remove_weakest()
         self._descend(self.plan.steps, factor, factor / 2)
 
-    def _remove_by_fading(self, count: int, factor: float) -> None:
+    def _remove_by_fading(self, count: int, factor: float, is_careful: bool) -> None:
         """Fade some shapes out while the rest make up for them, and remove those whose loss cost least.
 
         Importance alone would keep every large shape, although its neighbours could often do its work. It only
         weights the random choice of those to try.
         """
         shapes, (above, below) = self.shapes, self.rng.random_sample((2, len(self.shapes)))
-        self.workspaces[self.reduction].measure(shapes)
-        tried = (shapes["importance"].clip(1) * np.square(above / (1 - below))).argsort(kind="stable")[: _FADED * count]
+        weakest = self._ranking()[:count]
+        chances = shapes["importance"].clip(1) * np.square(above / (1 - below))
+        if is_careful:
+            chances[weakest] = 0
+        tried = chances.argsort(kind="stable")[: _FADED * count]
         before, cost = shapes[tried], np.zeros(len(tried))
         for step in range(_FADING_STEPS):
             shapes["geometry"][tried] = before["geometry"]
