@@ -80,5 +80,5 @@ EFFORTS["best"] = EFFORTS["fast"]._replace(
     strides=(0.35, 0.3, 0.3, 0.05),
     mixed=(1.0,) * 8,
     late_mixed=(1.0,) * 8,
-    revision=Revision(8, 35, 13, 110),
+    revision=Revision(8, 31, 13, 110),
 )

@@ -68,7 +68,7 @@ class _Stage:
         for done in range(1, rounds + 1):
             self._add(done * self.count // rounds - len(self.shapes), len(self.shapes))
             self._descend(self.plan.steps, 1.0, 0.5)
-        swaps = math.ceil(self.plan.swaps * (1 + self.coarse_share))  # coarse ones take half the time
+        swaps = math.ceil(self.plan.swaps * (1 + 1.4 * self.coarse_share))  # coarse ones are cheap
         for done in range(swaps):
             if stop.is_set and done % math.ceil(swaps / _REVIEWS) == 0:
                 settled = self.shapes.copy()
