@@ -50,10 +50,8 @@ class _Stage:
     ) -> None:
         height, width, _ = pixels.shape
         self.base, self.settings, self.plan, self.count = base, settings, settings.search.revision, count
-        images, grid = (
-            (pixels, replace(base, size=(width, height)).render(), weights),
-            max(base.extent) / max(width, height),
-        )
+        images = pixels, replace(base, size=(width, height)).render(), weights
+        grid = max(base.extent) / max(width, height)
         self.workspaces = {1: Workspace(*images, grid)}
         self.area, self.rng = width * height, np.random.RandomState(divmod(settings.seed, 2**32))
         is_thin = min(width, height) < _COARSE_SIDES[0] or settings.mode == [Kind.STROKE]
@@ -96,10 +94,10 @@ class _Stage:
         """
         shapes, (above, below) = self.shapes, self.rng.random_sample((2, len(self.shapes)))
         weakest = self._ranking()[:count]
-        chances = shapes["importance"].clip(1) * np.square(above / (1 - below))
+        ranks = shapes["importance"].clip(1) * np.square(above / (1 - below))
         if is_careful:
-            chances[weakest] = 0
-        tried = chances.argsort(kind="stable")[: _FADED * count]
+            ranks[weakest] = 0
+        tried = ranks.argsort(kind="stable")[: _FADED * count]
         before, cost = shapes[tried], np.zeros(len(tried))
         for step in range(_FADING_STEPS):
             shapes["geometry"][tried] = before["geometry"]
