@@ -1,5 +1,7 @@
 """The `best` effort: its gradients against finite differences, and what it promises."""
 
+from dataclasses import replace
+
 import numba
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from haidlib.cli import main
 from haidlib.datasets import Store
 from haidlib.primitive.descent import Workspace
 from haidlib.primitive.efforts import EFFORTS
-from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, SHAPE, Kind
+from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, Kind
 from haidlib.primitive.raster import cover, new_mask
 from haidlib.primitive.revision import as_trainable
 
@@ -89,25 +91,16 @@ def test_alternate_bands_add_up_to_the_whole(small):
 def test_a_section_prices_a_shape_at_its_depth(small, depth):
     drawing = fit(small, 20, 1)
     shapes, extra = as_trainable(drawing.shapes), as_trainable(drawing.shapes[:1])
-    extra["paint"] = 120, 140, 100, 0.3
+    extra["paint"] = 20, 240, 200, 0.3
     target, weights, canvas = workspace_of(small, drawing).section(shapes, depth)
-    alpha = (
-        0.3
-        * cairo(
-            Drawing(
-                np.array([(*drawing.shapes[0].tolist()[:1], 255, 255, 1)], SHAPE),
-                (0, 0, 0),
-                drawing.size,
-                drawing.extent,
-            ).to_svg()
-        )
-        / 255
-    )
+    white = replace(drawing, shapes=drawing.shapes[:1].copy(), background=(0, 0, 0))
+    white.shapes["colour"] = white.shapes["opacity"] = 255
+    alpha = 0.3 * cairo(white.to_svg()) / 255
     before, after = (np.square(canvas + a * (extra["paint"][0, :3] - canvas) - target).sum(2) for a in (0, alpha))
     change = squared_error(small, drawing, np.insert(shapes, depth, extra), 255) - squared_error(
         small, drawing, shapes, 255
     )
-    assert np.sum((after - before) * weights / 255) == pytest.approx(change, rel=0.1)
+    assert np.sum((after - before) * weights / 255) == pytest.approx(change, rel=0.05)
 
 
 def test_a_large_image_of_odd_size(photo):
