@@ -39,11 +39,13 @@ class Effort(NamedTuple):
     revision: Revision = Revision()
 
     def scaled(self, factor: float) -> "Effort":
-        """Return this effort with `factor` times as many candidates and as much revision."""
+        """Return this effort with `factor` times as many candidates and swaps."""
         names = "mixed", "alone", "late_mixed"
         shares: dict[str, Any] = {name: tuple(float(share * factor) for share in getattr(self, name)) for name in names}
-        rounds, swaps, _, last_steps = (math.ceil(count * factor) for count in self.revision)
-        return self._replace(**shares, revision=Revision(rounds, swaps, self.revision.steps, last_steps))
+        rounds, swaps, steps, last_steps = self.revision
+        root = math.sqrt(factor)  # a short run still has to grow and to settle
+        revision = Revision(math.ceil(rounds * root), math.ceil(swaps * factor), steps, math.ceil(last_steps * root))
+        return self._replace(**shares, revision=revision)
 
 
 # The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.

@@ -50,14 +50,15 @@ class _Stage:
     ) -> None:
         height, width, _ = pixels.shape
         self.base, self.settings, self.plan, self.count = base, settings, settings.search.revision, count
-        images = pixels, replace(base, size=(width, height)).render(), weights
+        backdrop = replace(base, size=(width, height)).render()
         grid = max(base.extent) / max(width, height)
-        self.workspaces = {1: Workspace(*images, grid)}
+        self.workspaces = {1: Workspace(pixels, backdrop, weights, grid)}
         self.area, self.rng = width * height, np.random.RandomState(divmod(settings.seed, 2**32))
         is_thin = min(width, height) < _COARSE_SIDES[0] or settings.mode == [Kind.STROKE]
         self.coarse_share = 0 if is_thin else np.interp(self._side(), _COARSE_SIDES, (0, 1)).clip(max=_MOST_COARSE)
         if self.coarse_share:
-            self.workspaces[2] = Workspace(*map(_halved, images), 2 * grid)
+            mask = None if weights is None else _halved(weights)
+            self.workspaces[2] = Workspace(_halved(pixels), _halved(backdrop), mask, 2 * grid)
         self.shapes, self.reduction = np.zeros(0, TRAINABLE), max(self.workspaces)
 
     def finish(self, stop: Stop, most: int) -> Drawing:
@@ -168,10 +169,8 @@ class _Stage:
         return replace(self.base, shapes=np.concatenate([self.base.shapes, _rounded(shapes, self.settings.opacity)]))
 
 
-def _halved(pixels: np.ndarray | None) -> np.ndarray | None:
+def _halved(pixels: np.ndarray) -> np.ndarray:
     """Average squares of four pixels, and leave out an odd row or column."""
-    if pixels is None:
-        return None
     return np.asarray(Image.fromarray(pixels[: len(pixels) // 2 * 2, : pixels.shape[1] // 2 * 2]).reduce(2))
 
 
