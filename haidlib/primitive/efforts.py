@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     usual: Budget
     opening: Budget  # is added for the first shapes, whose mistakes last longest
     cuts: tuple[int, int, int]  # the most spans for fresh candidates, runners-up and the winner
-    strides: tuple[float, float, float, float]  # as shares of their size; the winner's first and last
+    strides: tuple[float, float, float, float]  # of their moves, as shares of their size; two for the winner
     mixed: tuple[float, ...]  # each kind's share of the budget, beside other kinds
     alone: tuple[float, ...]  # and on its own
     late: Budget  # takes the place of `usual` beyond 100 shapes, which are small and cheap to score
@@ -52,14 +52,14 @@ class Effort(NamedTuple):
 EFFORTS = {
     "fast": Effort(
         primitive=False,
-        usual=Budget(1.0, 3.6, 3.0, 2.8, 8.0),
-        opening=Budget(0.0, 7.0, 12.0, 30.0, 20.0),
-        cuts=(5, 13, 56),
-        strides=(0.33, 0.32, 0.35, 0.048),
+        usual=Budget(1.0, 4.0, 3.4, 2.0, 8.8),
+        opening=Budget(0.0, 5.0, 12.0, 22.0, 21.0),
+        cuts=(3, 12, 56),
+        strides=(0.38, 0.35, 0.33, 0.042),
         mixed=(0.7, 0.4, 0.4, 0.4, 0.5, 0.3, 0.5, 1.2),
-        alone=(1.0, 2.2, 2.0, 1.5, 2.4, 9.0, 1.6, 2.3),
-        late=Budget(1.0, 4.6, 4.6, 4.6, 11.5),
-        late_mixed=(0.7, 0.4, 0.4, 0.4, 0.5, 0.3, 0.5, 1.25),
+        alone=(1.0, 2.7, 2.2, 1.7, 2.8, 10.0, 1.8, 2.4),
+        late=Budget(1.0, 5.4, 5.4, 4.6, 12.0),
+        late_mixed=(0.7, 0.4, 0.4, 0.4, 0.5, 0.3, 0.5, 1.2),
         discount=(0.91, 0.91),
     ),
     "primitive": Effort(

@@ -1,5 +1,6 @@
 """The greedy search: for each shape, propose, climb, polish the best candidate and place it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ from .tables import Tables
 _SMALL, _LARGE = 10, 64  # sizes in pixels, from which shapes get the whole budget, and all cuts
 _FEWEST_CUTS = 9  # of the winner
 _COARSE_SIDE = 160  # from this longer side on, the thinnest bands start at two rows, and they double with it
-_COARSE_SIZE = 3  # bands of n rows serve shapes from the size of this times n squared
+_COARSE_SIZE = 2.6  # bands of n rows serve shapes from the size of this times n squared
+_REFRESH, _PRIMITIVE_REFRESH = 1000, 250  # shapes after which the tables are computed anew
 _OPENING = 7  # shapes until half of the opening budget is gone
 _LATE = 100  # shapes from which `Effort.late` applies
 _MEMORY = 0.35  # the weight of the latest shape in the running mean that sets the size of proposals
@@ -82,16 +84,7 @@ def search(
     """Find the next `len(shapes)` shapes, and paint them."""
     state = states[0]
     for index in range(len(shapes)):
-        # While shapes are large, the tables do without their thinnest bands, which cost most to keep up.
-        width, height, opacity, free_opacity, primitive, _ = scorer.rules
-        while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
-            state.thinnest //= 2
-            state.refresh_at = state.placed
-        rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
-        scorer = Scorer(scorer.tables, scorer.spans, rules)
-        if state.placed >= state.refresh_at:
-            refresh_all(canvas, rules)
-            state.refresh_at = state.placed + (250 if primitive else 1000)
+        scorer = _with_current_tables(canvas, scorer, kinds, state)
         if state.placed >= _LATE and len(kinds) > 1:
             for number, share in enumerate(effort.late_mixed):
                 state.shares[number + 1] = share
@@ -101,11 +94,24 @@ def search(
         _polish(kind, scorer, effort, state)
         area = place(canvas, kind, state.fresh, scorer.rules, scorer.spans, shapes[index])
         copy_lane(state.fresh, 0, pool, only(lane))  # a translucent shape leaves error for another like it
-        if primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
+        if effort.primitive or not shapes[index].opacity:  # if it only looked good, it would win again and again
             for number in range(8):
                 pool.geometry[number, lane] = 0
         state.size += _MEMORY * (max(np.sqrt(area), 1.0) - state.size)
         state.placed += 1
+
+
+@inlined
+def _with_current_tables(canvas: Canvas, scorer: Scorer, kinds: np.ndarray, state: Record) -> Scorer:
+    """While shapes are large, the tables do without their thinnest bands, which cost most to keep up."""
+    while state.thinnest > 1 and (state.size < _COARSE_SIZE * state.thinnest**2 or kinds[0] == Kind.STROKE):
+        state.thinnest, state.refresh_at = state.thinnest // 2, state.placed
+    width, height, opacity, free_opacity, primitive, _ = scorer.rules
+    rules = Rules(width, height, opacity, free_opacity, primitive, state.thinnest)
+    if state.placed >= state.refresh_at:
+        refresh_all(canvas, rules)
+        state.refresh_at = state.placed + (_PRIMITIVE_REFRESH if primitive else _REFRESH)
+    return Scorer(scorer.tables, scorer.spans, rules)
 
 
 @kernel
@@ -165,8 +171,8 @@ def _choose(kinds: np.ndarray, scorer: Scorer, effort: Effort, state: Record) ->
 def _explore(kind: int, scorer: Scorer, effort: Effort, state: Record) -> float:
     """Add fresh candidates to a kind's runners-up, climb, and return their best change."""
     fresh, trial, pool, budget = state.fresh, state.trial, state.pools[kind], _budget(kind, effort, state)
-    rough = Detail(effort.cuts[0], False)
-    closer = Detail(max(round(np.sqrt(_share_of_cuts(effort, state)) * effort.cuts[1]), 1), False)
+    share = np.sqrt(_share_of_cuts(effort, state))
+    rough, closer = Detail(math.ceil(share * effort.cuts[0]), False), Detail(math.ceil(share * effort.cuts[1]), False)
     score(kind, pool, scorer, closer)
     for _ in range(round(budget.rounds)):
         store(fill(2 * NEVER), fresh.change)
