@@ -105,13 +105,13 @@ def test_a_section_prices_a_shape_at_its_depth(small, depth):
 
 def test_a_large_image_of_odd_size(photo):
     pixels = np.asarray(Image.fromarray(photo).resize((511, 301)))
-    drawing = fit(pixels, 20, "polygon,stroke", QUICK, resolution=0)
+    drawing = fit(pixels, 20, "polygon,stroke", "best", resolution=0)
     assert rmse(cairo(drawing.to_svg()), pixels) < 0.94 * rmse(fit(pixels, 20, 8, resolution=0).render(), pixels)
 
 
 @pytest.mark.parametrize("mode", range(9))
 def test_it_beats_fast_and_its_svg_is_what_it_drew(small, mode):
-    drawing = fit(small, 30, mode, QUICK)
+    drawing = fit(small, 30, mode, "best")
     assert len(drawing) == 30 and set(drawing.shapes["kind"]) <= set(range(1, 9) if mode == 0 else [mode])
     shown = cairo(drawing.to_svg())
     assert rmse(shown, small) < rmse(cairo(fit(small, 30, mode).to_svg()), small) * (1 if mode in (2, 6) else 0.94)

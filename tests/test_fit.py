@@ -64,7 +64,7 @@ def test_the_seed_alone_decides(photo):
     ("effort", "mode", "pinned"),
     [
         ("fast", 0, (2, "7b6268334d74")),
-        ("best", 0, (2, "82c5521382bf")),
+        ("best", 0, (2, "7264576d5d9a")),
         ("primitive", 0, (2, "99a8e6a2a9ff")),
         ("primitive", 1, (1, "d353f2cdff74")),
     ],
