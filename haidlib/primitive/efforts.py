@@ -18,7 +18,7 @@ class Revision(NamedTuple):
     """How much the shapes of a level are improved together. By default they are not."""
 
     rounds: int = 0  # in which they are added
-    swaps: int = 0  # of the least important shapes for new ones
+    swaps: int = 0  # of the least useful shapes for new ones
     steps: int = 0  # down the gradient, after each change
     last_steps: int = 0
 
@@ -39,11 +39,13 @@ class Effort(NamedTuple):
     revision: Revision = Revision()
 
     def scaled(self, factor: float) -> "Effort":
-        """Return this effort with `factor` times as many candidates and as much revision."""
+        """Return this effort with `factor` times as many candidates and swaps."""
         names = "mixed", "alone", "late_mixed"
         shares: dict[str, Any] = {name: tuple(float(share * factor) for share in getattr(self, name)) for name in names}
-        rounds, swaps, _, last_steps = (math.ceil(count * factor) for count in self.revision)
-        return self._replace(**shares, revision=Revision(rounds, swaps, self.revision.steps, last_steps))
+        rounds, swaps, steps, last_steps = self.revision
+        root = math.sqrt(factor)  # a short run still has to grow and to settle
+        revision = Revision(math.ceil(rounds * root), math.ceil(swaps * factor), steps, math.ceil(last_steps * root))
+        return self._replace(**shares, revision=revision)
 
 
 # The shares are in the order of `Kind`. The mixed ones of `primitive` give it Primitive's mix of kinds.
@@ -73,4 +75,12 @@ EFFORTS = {
         discount=(0.4, 0.8),
     ),
 }
-EFFORTS["best"] = EFFORTS["fast"].scaled(8)._replace(revision=Revision(20, 20, 13, 120))
+EFFORTS["best"] = EFFORTS["fast"]._replace(
+    usual=Budget(1.0, 16.0, 24.0, 12.0, 20.0),
+    late=Budget(1.0, 14.0, 20.0, 12.0, 16.0),
+    cuts=(8, 16, 32),
+    strides=(0.35, 0.3, 0.3, 0.05),
+    mixed=(1.0,) * 8,
+    late_mixed=(1.0,) * 8,
+    revision=Revision(8, 31, 13, 110),
+)
