@@ -14,6 +14,11 @@ from .shared.claims import Claim, Estimate, Verdict, decide
 from .shared.descriptions import BENCHMARK
 
 MOST_ERROR, LEAST_SPEED = 0.80, 10  # of the best effort, against Primitive
+PUBLISHED_ON_KODAK = {  # PSNR by the number of shapes, from arXiv 2605.11913
+    "Bézier Splatting": {256: 24.19, 512: 25.61, 1024: 26.91},
+    "Vector Scaffolding": {256: 25.18, 512: 26.68, 1024: 28.30},
+}
+_METHODS = {"best": "our best effort", "fast": "our fast effort", "VTracer": "VTracer, at the best effort's bytes"}
 _MODES = {0: "mixed shapes", 1: "triangles"}
 
 
@@ -79,6 +84,19 @@ def show_efforts(run: Run) -> None:
         "Shapes for Primitive's error": run.summary["shapes_to_match"].map("{:.0f}".format),
     }
     tables.show_table(pd.DataFrame(table), run)
+
+
+def show_kodak() -> None:
+    """Tabulate the PSNR and the time on the Kodak photographs, beside the published figures."""
+    measured = plots.by_column(read_csv(records() / "benchmarks" / "results" / "kodak.csv"), "method")
+    rows = {
+        name: {row.shapes: f"{row.psnr:.2f} dB in {row.seconds:.2g} s" for row in measured[method].itertuples()}
+        for method, name in _METHODS.items()
+    }
+    for name, values in PUBLISHED_ON_KODAK.items():
+        rows[f"{name} (published)"] = {shapes: f"{psnr:.2f} dB" for shapes, psnr in values.items()}
+    table = pd.DataFrame.from_dict(rows, "index").rename(columns=tables.level_name)
+    tables.show_table(table.reset_index(names="Method"), "the 24 Kodak photographs")
 
 
 CHAPTER = Chapter(

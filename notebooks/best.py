@@ -25,15 +25,12 @@ page = Page(chapter.CHAPTER)
 # %% [markdown]
 # ## Method
 #
-# 1. **Grow.** The `fast` search adds the shapes in twenty rounds. After each, gradient steps move the corners,
-#    colour and opacity of all shapes together.
-# 2. **Trade.** A tenth more shapes are added, all settle, and as many are taken away: those whose loss would cost
-#    least. Gradients alone cannot carry a shape from where it is idle to where it is needed.
-# 3. **Settle.** The steps shrink to nothing, and the numbers are rounded.
-#
-# One pass from back to front paints the picture. One from front to back peels it again, and gives every shape's
-# gradient and the exact cost of removing it. Moving an edge changes only the pixels along it, so the gradient of the
-# geometry is a sum along the outline.
+# 1. **Grow.** The `fast` search adds the shapes in eight rounds. After each, gradient steps move the corners, colour
+#    and opacity of all shapes together.
+# 2. **Swap.** Gradients alone cannot carry a shape from where it is idle to where it is needed. So, 30 to 70 times,
+#    spare shapes are inserted at some depth, and a sample of shapes is faded out while the rest make up for them. Those
+#    whose loss cost least are removed. The early swaps run at half the resolution.
+# 3. **Settle.** The steps see every pixel and shrink to nothing, and the numbers are rounded.
 #
 # The price is that the first shapes no longer make a drawing of their own. So name each *level*, or number of shapes,
 # that you need: `fit(image, [10, 100], effort="best")` finishes ten shapes, and then leaves them alone.
@@ -87,6 +84,20 @@ chapter.show_efforts(run)
 # For comparison, the best figures that we know of are those that
 # [primeval](https://github.com/domoarigatomrburato/primeval) publishes, on two paintings at 200 shapes: 0.78 of
 # Primitive's error with triangles and 0.82 mixed, at about three times its speed. We have not run it.
+#
+# ### Beside published vectorisers
+#
+# Work on image vectorisation reports the peak signal-to-noise ratio (PSNR) on the 24 Kodak photographs, where higher
+# is better. We draw them at their own size with four-cornered polygons, on one core, and did not tune on them.
+
+# %% tags=["remove-input"]
+chapter.show_kodak()
+
+# %% [markdown]
+# We did not rerun the two published rows, and they use another kind of shape: closed Bézier curves, optimised on a GPU.
+# Both are from the paper on Vector Scaffolding (arXiv 2605.11913), through a third party's summary. We could confirm
+# only its 28.3 dB elsewhere. VTracer's row is interpolated at the size of the `best` effort's files
+# ([method](../docs/benchmarks.md#kodak)).
 #
 # ## Verdict
 #

@@ -22,7 +22,8 @@ figures.show_speed_up()
 # %% [markdown]
 # ## Error against speed
 #
-# These figures are recorded by [a benchmark](../docs/benchmarks.md), which runs both tools on one thread. Error is
+# These figures are those of release 0.4.0; [the chapter on the `best` effort](best.ipynb) has today's at 100 shapes.
+# They are recorded by [a benchmark](../docs/benchmarks.md), which runs both tools on one thread. Error is
 # the RMSE between an image and its SVG, as CairoSVG renders it. The line follows the `fast` effort from a quarter of
 # its usual number of candidates to sixteen times as many.
 

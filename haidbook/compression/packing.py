@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from haidlib.primitive.descent import MOST_OPAQUE, Rates, descend, new_workspace
+from haidlib.primitive.descent import MOST_OPAQUE, Rates, Workspace, descend
 from haidlib.primitive.drawing import Drawing, scaled
 from haidlib.primitive.kinds import SHAPE, Kind
 from haidlib.primitive.revision import as_trainable
@@ -99,7 +99,7 @@ def _settled(header: _Header, positions: np.ndarray, image: np.ndarray) -> np.nd
     """Round the numbers a few at a time, the nearest first. Gradient steps on the rest make up for them."""
     start, is_fixed = header.drawing(positions), np.zeros(positions.shape, bool)
     workspace, trainable = (
-        new_workspace(image, start[:0].render(), None, _UNITS / max(start.size)),
+        Workspace(image, start[:0].render(), None, _UNITS / max(start.size)),
         as_trainable(start.shapes),
     )
     rates = Rates(0.002 * max(start.size), 2.0, 0.01)

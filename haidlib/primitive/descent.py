@@ -59,9 +59,6 @@ class Workspace:
         return target[..., :3], target[..., 3], canvas[..., :3]
 
 
-new_workspace = Workspace  # as the other buffers' constructors are named
-
-
 def descend(workspace: Workspace, shapes: np.ndarray, rates: Rates, schedule: np.ndarray, stride: int = 1) -> None:
     """Take one of Adam's steps for each factor in `schedule`."""
     grid = workspace.scene.grid
