@@ -20,8 +20,8 @@
 # :::
 #
 # Haotian Li and Jianbo Jiao asked this in *An Exploratory Study on Abstract Images and Visual Representations Learned
-# from Them* (BMVC 2025), which we call the paper. This book reruns their study, independently of them, in notebooks
-# that you can change.
+# from Them* (BMVC 2025; [its project page](https://fronik-lihaotian.github.io/HAID_page/)), which we call the paper.
+# This book reruns their study, independently of them, in notebooks that you can change.
 #
 # ## What we found
 
@@ -51,7 +51,7 @@ index.show_tally()
 # %% [markdown]
 # ## Installing it
 #
-# You need Python 3.11 or later. In a clone of the project:
+# You need Python 3.11 or later, and for the book at most 3.13. In a clone of the project:
 #
 # ```sh
 # pip install .                          # the generator alone, without torch

@@ -20,7 +20,7 @@ def main(options: argparse.Namespace) -> int:
         return _list_home()
     from ..datasets import Store
     from ..datasets.format import Manifest
-    from ..datasets.misreading import describe_misread
+    from ..datasets.misreading import REMEDY, describe_misread
     from ..primitive.kinds import MIXED
 
     manifest = Manifest.read(options.store)
@@ -44,7 +44,7 @@ def main(options: argparse.Namespace) -> int:
     with printing_warnings():
         warn_about(store)
     if misread:
-        raise ValueError(f"{describe_misread(misread)}. Run the same build again to correct them")
+        raise ValueError(f"{describe_misread(misread)}. {REMEDY}")
     return 0
 
 

@@ -8,6 +8,7 @@ from PIL import ExifTags, Image, ImageCms
 from ..primitive.images import own_limits
 from .report import printable
 
+REMEDY = "Run the same build again to correct them; unless the effort is primitive, give it a new folder"
 _HAS_METADATA = re.compile(rb"^II|^MM|ftyp|Exif|EXIF|eXIf|exif|Orientation|[zi]TXt|ICC_PROFILE|iCCP")
 
 

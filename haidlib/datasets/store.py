@@ -34,7 +34,7 @@ from .format import (
     unpack,
 )
 from .layout import Sample
-from .misreading import describe_misread, was_misread
+from .misreading import REMEDY, describe_misread, was_misread
 from .report import warn
 
 _SPOT_CHECKS = 64  # originals that are looked at before the drawings of an unchecked store are used
@@ -412,7 +412,7 @@ def has_raster_level(store: Store) -> bool:
 def warn_if_misread(store: Store) -> None:
     """Look at a few originals of a store that has not been checked, and warn if their drawings are wrong."""
     if found := store.misread(_SPOT_CHECKS):
-        advice = f"There may be more, which `haid info {store.folder}` names. Run the same build again to correct them"
+        advice = f"There may be more, which `haid info {store.folder}` names. {REMEDY}"
         warn(f"{describe_misread(found)}. {advice}")
 
 

@@ -18,7 +18,7 @@ from ..datasets.authors import mode_number
 from ..datasets.builder import store_settings
 from ..datasets.format import MANIFEST, Manifest
 from ..datasets.layout import Images, Sample
-from ..datasets.misreading import describe_misread
+from ..datasets.misreading import REMEDY, describe_misread
 from ..datasets.registry import lookup
 from ..datasets.report import printing_warnings, warn, warn_about
 from ..datasets.sources import find, home_folder, image_folder, is_named
@@ -165,7 +165,7 @@ def _given(store: Store, wanted: dict[str, Any], classes: int) -> Store:
     if 0 < classes < len(store.classes):
         raise ValueError(f"{store.folder} is used whole; set classes to 0")
     if misread := store.misread():
-        raise StoreError(f"{describe_misread(misread)}. Run the build of {store.folder} again to correct them")
+        raise StoreError(f"{store.folder}: {describe_misread(misread)}. {REMEDY}")
     with printing_warnings():
         warn_about(store)
     return store
