@@ -19,7 +19,9 @@ def test_the_full_deeplab_is_torchvisions():
     theirs.load_state_dict(ours.state_dict())
     images = torch.randn(1, 3, 64, 64)
     assert repr(ours.classifier[0]) == repr(theirs.classifier[0])
-    assert torch.equal(ours.eval()(images), theirs.eval()(images)["out"])
+    ours.eval(), theirs.eval()
+    assert torch.equal(ours.classifier(ours.backbone(images)), theirs.classifier(theirs.backbone(images)["out"]))
+    torch.testing.assert_close(ours(images), theirs(images)["out"])  # the two enlarge with different rounding
 
 
 def test_miou_comes_from_one_matrix_over_all_images():
