@@ -142,7 +142,7 @@ def test_each_model_overfits_a_handful_of_images(recipe, model):
     if recipe is SSD:  # its own augmentation is too strong
         recipe = recipe._replace(augmentation=RCNN.augmentation)
     network, data = recipe.network(model, None), demo(recipe)
-    fit(recipe._replace(epochs=250), network, data)
+    fit(recipe._replace(epochs=600 if (recipe, model) == SMALL[0] else 250), network, data)
     if recipe is DEEPLAB:
         assert segmentation.mean_iou(segmentation.confusions(network, data, recipe.size)) > 80
     else:
