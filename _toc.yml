@@ -14,6 +14,8 @@ parts:
         title: "Embeddings: drawings beside photographs"
       - file: book/miniimagenet
         title: "miniImageNet: how many shapes?"
+      - file: book/resolution
+        title: "Imagewoof: from 64 to 224 pixels"
       - file: book/caltech
         title: "Caltech: does the trend hold?"
       - file: book/cifar10

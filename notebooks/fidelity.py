@@ -77,12 +77,12 @@ sources = [
 ]
 
 # %% [markdown]
-# For the two baselines, [`EqualError`](../haidbook/fidelity/equal_error.py) blurs each photograph, or compresses it as
+# For the two baselines, [`EqualError`](../haidbook/shared/equal_error.py) blurs each photograph, or compresses it as
 # JPEG, until it has the error of its `primitive` drawing. They match errors and not bytes, since a JPEG's header alone
 # outweighs ten shapes. The chapter on [compression](compression.ipynb) compares equal bytes.
 
 # %%
-from haidbook.fidelity.equal_error import EqualError, jpeg_to
+from haidbook.shared.equal_error import EqualError, jpeg_to
 from haidlib.study.baselines import blurred_to
 from haidlib.study.classification import held_out, images_at
 from haidlib.study.models import check_models

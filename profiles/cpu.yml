@@ -20,6 +20,8 @@ miniimagenet:
   seeds: [0, 1, 2]
   shares: [0.2, 0.4]
   shares_for_all: false
+resolution:
+  data: imagewoof
 caltech:
   <<: *recipe
   data: caltech101

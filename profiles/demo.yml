@@ -18,6 +18,13 @@ miniimagenet:
     levels: *levels
   models: [resnet10]
   shares: [0.4]
+resolution:
+  sizes: [16, 32]
+  levels: [10]
+  main_levels: [10]
+  seeds: [0]
+  epochs: 3
+  batch_size: 16
 caltech:
   <<: *recipe
   models: [resnet10]

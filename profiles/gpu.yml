@@ -9,6 +9,8 @@ miniimagenet:
   data: miniimagenet
   models: [resnet50]
   shares: [1]
+resolution:
+  data: imagewoof
 caltech:
   data: caltech256
   models: [resnet50]

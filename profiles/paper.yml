@@ -78,6 +78,13 @@ perception:
   data: miniimagenet
   rotate: false
 # Beyond the paper
+resolution:
+  data: miniimagenet
+  model: resnet50
+  epochs: 120
+  batch_size: 256
+  learning_rate: 0.0001
+  schedule: constant
 fidelity:
   data: cifar10
   photos: imagenette

@@ -137,8 +137,13 @@ def train_and_test(datasets: Datasets, model: Model, recipe: Recipe, seed: int, 
 
 
 def training_inputs(images: Any, recipe: Recipe) -> tuple[Any, Transform]:
-    """Render a data set once, and return it with the transform that a recipe gives its batches."""
+    """Return a data set with the transform that a recipe gives its batches.
+
+    The images are rendered once, unless they have several levels, of which each epoch must choose anew.
+    """
     transform = recipe.augmentation(recipe.size, recipe.standardise) if recipe.augmentation else recipe.standardise
+    if isinstance(images, HAID) and len(images.levels) > 1:
+        return images, transform
     data = ImageCache(images) if recipe.augmentation and not isinstance(images, Tensors) else to_device(images)
     return data, transform
 

@@ -1,6 +1,7 @@
-"""95% intervals, by resampling seeds and images."""
+"""95% intervals that cover the choice of test images and the noise of training. docs/statistics.md explains them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,36 +27,48 @@ def resamples(*counts: int) -> Iterator[list[np.ndarray]]:
 def resampled_means(conditions: Sequence[np.ndarray]) -> np.ndarray:
     """The mean of each condition, as measured and then in each resample: (1 + resamples, conditions).
 
-    A condition has a value for each image, or for each seed and image. All are resampled with the same
-    seeds and images, so their differences are paired.
+    A condition has a value for each image or, if it was trained, for each seed and image. Conditions may differ in
+    their numbers of seeds. Take differences only between the conditions of one call, which pairs their images.
     """
-    values = np.stack([np.atleast_2d(condition) for condition in conditions], dtype=float)
-    _, seeds, images = values.shape
-    shares = (
-        [np.bincount(drawn, minlength=len(drawn)) / len(drawn) for drawn in pair] for pair in resamples(images, seeds)
-    )
-    return np.array([values @ by_image @ by_seed for by_image, by_seed in shares])
+    values = np.array([np.atleast_2d(condition).mean(0) for condition in conditions], float)
+    images = values.shape[1]
+    means = np.array([values @ np.bincount(drawn, minlength=images) for (drawn,) in resamples(images)]) / images
+    return means + _training_noise([np.mean(one, 1) if np.ndim(one) == 2 else [] for one in conditions])
 
 
 def resampled_scores(conditions: Sequence[Sequence[Callable[[np.ndarray], np.ndarray]]], images: int) -> np.ndarray:
     """As `resampled_means`, for a score of a whole set, such as mAP. A condition has a function for each seed,
     from the weights of the images in each resample, (resamples, images), to the score of each resample.
-
-    Here the noise of training may outweigh that of the images, and resampling a few seeds would understate it.
-    So each resample adds a draw from Student's t for the mean over seeds, paired across conditions.
     """
     counts = np.array([np.bincount(drawn, minlength=images) for (drawn,) in resamples(images)], float)
-    scores = np.array([[score(counts) for score in seeds] for seeds in conditions])  # by condition, seed, resample
-    means = scores.mean(1).T
-    return means + student_means(scores[..., 0].T) - means[0] if scores.shape[1] > 1 else means
+    scores = [np.array([score(counts) for score in seeds]) for seeds in conditions]
+    return np.column_stack([one.mean(0) for one in scores]) + _training_noise([one[:, 0] for one in scores])
+
+
+def _training_noise(scores: Sequence[Any]) -> np.ndarray:
+    """Draw the error of each condition's mean over its seeds, from the score of each seed. The first row is zero.
+
+    A few seeds say little about their variance, so it is pooled over the conditions. It is unknown if none has two.
+    """
+    repeated = [seeds for seeds in scores if len(seeds) > 1]
+    if not repeated:
+        return np.zeros((1, len(scores)))
+    freedom = sum(len(seeds) - 1 for seeds in repeated)
+    variance = sum(len(seeds) * np.var(seeds) for seeds in repeated) / freedom
+    errors = [np.sqrt(variance / len(seeds)) if len(seeds) else 0 for seeds in scores]
+    return _student_draws(len(scores), freedom) * errors
+
+
+def _student_draws(columns: int, freedom: int) -> np.ndarray:
+    """Return a row of zeros, and then draws from Student's t whose columns share one estimate of the variance."""
+    even = qmc.Halton(columns + 1, rng=0).random(RESAMPLES)  # so few random draws would miss its long tails
+    return np.vstack([np.zeros(columns), norm.ppf(even[:, 1:]) / np.sqrt(chi2.ppf(even[:, :1], freedom) / freedom)])
 
 
 def student_means(values: np.ndarray) -> np.ndarray:
     """As `resampled_means`, for a few rows with a value for each condition: draws from Student's t for their mean."""
     count, mean = len(values), values.mean(0)
-    even = qmc.Halton(count + 1, rng=0).random(RESAMPLES)  # so few random draws would miss its long tails
-    scale = np.sqrt(count * chi2.ppf(even[:, :1], count - 1))
-    return np.vstack([mean, mean + norm.ppf(even[:, 1:]) @ (values - mean) / scale])
+    return mean + _student_draws(count, count - 1) @ (values - mean) / np.sqrt(count * (count - 1))
 
 
 def resampled_correlations(values: np.ndarray, conditions: Sequence[np.ndarray]) -> np.ndarray:
@@ -75,12 +88,17 @@ def tabulate(levels: Sequence[Level], **measures: np.ndarray) -> pd.DataFrame:
 
 
 def summarise(correct: Mapping[Level, np.ndarray]) -> pd.DataFrame:
-    """Accuracy by level: its `gap` to raster, its `ratio` to it, its `step` from the level below, and its `rise`
-    from the lowest. `correct[level]` says for each seed and test image whether the answer was right.
+    """`tabulate_accuracy`, from whether the answer was right for each level, seed and test image."""
+    return tabulate_accuracy(dict(zip(correct, 100 * resampled_means(list(correct.values())).T, strict=True)))
+
+
+def tabulate_accuracy(resampled: Mapping[Level, np.ndarray]) -> pd.DataFrame:
+    """Tabulate resampled accuracy by level, with its `gap` to raster, its `ratio` to it, its `step` from the level
+    below, and its `rise` from the lowest.
     """
-    levels = ordered(correct)
-    accuracy = 100 * resampled_means([correct[level] for level in levels])
-    raster = accuracy[:, -1:] if "raster" in correct else np.nan
+    levels = ordered(resampled)
+    accuracy = np.column_stack([resampled[level] for level in levels])
+    raster = accuracy[:, -1:] if "raster" in resampled else np.nan
     with np.errstate(all="ignore"):  # a resample may have no right answer
         return tabulate(
             levels,

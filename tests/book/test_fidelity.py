@@ -8,7 +8,7 @@ from PIL import Image
 from worked_cases import intervals, old_run, outcome
 
 from haidbook.fidelity.chapter import CHAPTER
-from haidbook.fidelity.equal_error import EqualError, jpeg_to
+from haidbook.shared.equal_error import EqualError, jpeg_to
 from haidlib.datasets import HAID
 from haidlib.study.baselines import blurred_to
 from haidlib.study.stores import drawn

@@ -7,7 +7,7 @@ from PIL import Image
 from haidlib.datasets import HAID
 from haidlib.study.baselines import nearest_in_error, rmse
 
-from ..shared.codecs import decoded, downscaled, encoded
+from .codecs import decoded, downscaled, encoded
 
 
 def jpeg_to(original: Image.Image, error: float) -> Image.Image:
@@ -22,10 +22,12 @@ def jpeg_to(original: Image.Image, error: float) -> Image.Image:
 
 
 class EqualError:
-    """A data set of photographs, each degraded to the error of its drawing."""
+    """A data set of photographs, each degraded to the error of its drawing, and then given to the `transforms`."""
 
-    def __init__(self, drawings: HAID, degrade: Callable[[Image.Image, float], Image.Image]) -> None:
-        self.drawings, self.degrade = drawings, degrade
+    def __init__(
+        self, drawings: HAID, degrade: Callable[[Image.Image, float], Image.Image], *transforms: Callable
+    ) -> None:
+        self.drawings, self.degrade, self.transforms = drawings, degrade, transforms
         self.originals = HAID(drawings.store, "raster", drawings.split, drawings.transform, size=drawings.size)
 
     def __len__(self) -> int:
@@ -33,4 +35,7 @@ class EqualError:
 
     def __getitem__(self, index: int) -> tuple[Image.Image, int]:
         original, label = self.originals[index]
-        return self.degrade(original, rmse(self.drawings[index][0], original)), label
+        image = self.degrade(original, rmse(self.drawings[index][0], original))
+        for transform in self.transforms:
+            image = transform(image)
+        return image, label
