@@ -40,6 +40,8 @@ parts:
         title: "The best effort: more from each shape"
       - file: book/fidelity
         title: "Fidelity: the abstraction, or the tool?"
+      - file: book/robustness
+        title: "Robustness: pretrained networks on drawings"
       - file: book/budget
         title: "A budget of shapes for each image"
       - file: book/compression

@@ -15,7 +15,7 @@ from haidlib.study.results import Run
 
 from .shared import plots, tables
 from .shared.chapter import Chapter
-from .shared.claims import Claim, Verdict
+from .shared.claims import Claim, Verdict, all_seeds
 from .shared.pictures import show_captioned
 from .shared.rules import above_zero, tested, with_ids
 
@@ -137,6 +137,7 @@ CHAPTER = Chapter(
                 partial(_raises_accuracy, rule=rule),
                 "It holds if accuracy is clearly above that of a fixed number, and also above that of the shuffled"
                 " counts. It fails if it is clearly below either.",
+                seeds=all_seeds,
             )
             for rule in RULES
         ),

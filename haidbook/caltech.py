@@ -36,6 +36,7 @@ CHAPTER = Chapter(
             RISES,
             paper="rising curves on Caltech-256, in a plot without numbers",
             by="model",
+            seeds=curves.seeds_on_all_data,
         )
     ],
     _answer,

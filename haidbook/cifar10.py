@@ -9,7 +9,7 @@ from haidlib.study.results import Run
 
 from .shared import plots, tables
 from .shared.chapter import Chapter
-from .shared.claims import Claim, Verdict, decide, estimate, not_run
+from .shared.claims import Claim, Verdict, all_seeds, decide, estimate, not_run
 from .shared.rules import drawn_levels
 
 PUBLISHED: dict[Level, float] = {10: 60.01, 30: 67.02, 50: 68.48, 100: 70.17, "raster": 72.10}  # section 4.2
@@ -29,7 +29,7 @@ def small_gap(summary: pd.DataFrame) -> Verdict:
     notes += ["It clearly falls at one."] if falls else []
     notes += [] if is_sensitive else [f"The run cannot tell even {lowest.level} shapes from photographs."]
     holds = rises and is_sensitive and gap.high < SMALL_GAP
-    return decide(holds, falls or gap.low >= SMALL_GAP, [gap], " ".join(notes))
+    return decide(holds, falls or gap.low >= SMALL_GAP, [gap], " ".join(notes), [SMALL_GAP])
 
 
 def _gaps(run: Run) -> str:
@@ -54,7 +54,7 @@ def show_accuracy(run: Run) -> None:
     columns = {"The paper (%)": pd.Series(PUBLISHED).map("{:.2f}".format)}
     for effort, rows in curves.items():
         columns[f"Accuracy, {effort} (%)"] = tables.with_intervals(rows, "accuracy")
-        columns[f"Gap to raster, {effort} (points)"] = tables.with_intervals(drawn_levels(rows), "gap")
+        columns[f"Gap to the photographs, {effort} (points)"] = tables.with_intervals(drawn_levels(rows), "gap")
     tables.show_by_level(columns, run)
     _compare_with_paper(run)
 
@@ -64,10 +64,13 @@ def _compare_with_paper(run: Run) -> None:
     if run.provenance.data == "cifar10" and set(PUBLISHED) <= set(ours.index):
         lead = ours[list(PUBLISHED)] - pd.Series(PUBLISHED)
         least, most = lead.drop("raster").agg(["min", "max"])
+        originals = f"on the original photographs by {lead['raster']:+.1f}"
+        copies = "This run did not train on JPEG copies like the authors', so it cannot say how much those explain."
+        if "jpeg" in ours:
+            copies = f"On JPEG copies like the authors', it differs by {ours['jpeg'] - PUBLISHED['raster']:+.1f}."
         tables.show_text(
             f"With the primitive effort, our accuracy on drawings differs from the paper's by {least:+.1f} to"
-            f" {most:+.1f} points, and on photographs by {lead['raster']:+.1f}. The authors' raster network read JPEG"
-            " copies, and ours reads the originals. We have not tested how much of the difference that explains."
+            f" {most:+.1f} points, and {originals}. {copies}"
         )
 
 
@@ -78,7 +81,7 @@ def _details(run: Run) -> dict[str, str]:
         "Drawn by": f"haidlib, in mode {run.provenance.settings['mode']}",
         "Levels": "the first shapes of one drawing",
         "Error at 100 shapes": ", ".join(f"an RMSE of {value:.1f} ({effort})" for effort, value in errors.items()),
-        "Photographs": "the original files",
+        "Photographs": "JPEG copies" if run.about.get("baseline") == "jpeg" else "the original files",
         "Rasteriser": "haidlib's, once",
     }
 
@@ -101,9 +104,10 @@ CHAPTER = Chapter(
             f" {SMALL_GAP:g} points, or if a step is clearly down.",
             paper="a gap of 1.9 points",
             by="effort",
+            seeds=all_seeds,
             context="The primitive effort draws like the authors' tool, so its verdict is the one on the paper. The"
-            " fast effort draws more exactly. The authors' photographs were JPEG copies and ours are the originals,"
-            " which may widen our gap; we have not tested that.",
+            " fast effort draws more exactly. The authors' photographs were JPEG copies, and those of our"
+            " recorded run are the originals, which may widen our gap. That run did not test it.",
         )
     ],
     _answer,

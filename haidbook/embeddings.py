@@ -35,7 +35,7 @@ def overlap(summary: pd.DataFrame) -> Verdict:
     lowest = summary.iloc[0]
     control = estimate(lowest, "probe", f"The same at {level_name(lowest.level)}, as a control")
     holds = control.low > OVERLAP and all(score.high < OVERLAP for score in scores)
-    return decide(holds, any(score.low >= OVERLAP for score in scores), [*scores, control])
+    return decide(holds, any(score.low >= OVERLAP for score in scores), [*scores, control], "", [OVERLAP])
 
 
 def _at_top_level(run: Run) -> str:
@@ -55,13 +55,17 @@ def _answer(run: Run) -> str:
 
 def show_measures(run: Run) -> None:
     """Plot and tabulate the three measures of closeness by level."""
-    _, axes = plt.subplots(1, len(_MEASURES), figsize=(11, 4.4))
+    summary = pd.concat([run.summary, run.extra.get("controls")], ignore_index=True)
+    _, axes = plt.subplots(1, len(_MEASURES), figsize=(12, 4.4))
     for axis, (measure, (heading, _)) in zip(axes, _MEASURES.items(), strict=True):
-        plots.plot_levels({"ours": run.summary}, measure, heading, axis).get_legend().remove()
-    axes[-1].set_ylim(min(45, run.summary["probe_low"].min()), 102)  # from guessing to certainty
+        plots.plot_levels({"ours": summary}, measure, heading, axis).get_legend().remove()
+        axis.tick_params(axis="x", rotation=45)
+    axes[-1].set_ylim(min(45, summary["probe_low"].min()), 102)  # from guessing to certainty
     plots.show_figure(_at_top_level(run), run)
-    columns = {heading: tables.with_intervals(run.summary, name, n) for name, (heading, n) in _MEASURES.items()}
+    columns = {heading: tables.with_intervals(summary, name, n) for name, (heading, n) in _MEASURES.items()}
     tables.show_by_level(columns, run)
+    if "controls" not in run.extra:
+        tables.show_text("This run was recorded without the controls of equal error.")
 
 
 def show_map(run: Run) -> None:

@@ -86,6 +86,11 @@ def show_groups(run: Run) -> None:
     tables.show_by_level(columns, run)
 
 
+def _seeds(run: Run) -> int | None:
+    settings = run.provenance.settings
+    return None if settings["classifier"] == "probe" else settings.get("seeds", 1)
+
+
 def _details(run: Run) -> dict[str, str]:
     classifier = run.provenance.settings["classifier"]
     probe = "a linear probe on each level's embeddings, in five folds"
@@ -115,6 +120,7 @@ CHAPTER = Chapter(
             lambda run: correlated(run.summary, "lost"),
             _RULE.format(_CORRELATES["lost"]),
             paper="a plot of accuracy by entropy, without numbers",
+            seeds=_seeds,
             digits=2,
         ),
     ],

@@ -15,6 +15,10 @@ from .shared.tables import level_name
 
 NEAR_PARITY = 90.0  # percent of the accuracy on photographs
 PARITY_LEVELS = 500, 1000
+_DISCARDED = (
+    "Our recorded MobileNet was chosen post hoc: an earlier one barely learnt, and we discarded its run, whose verdict"
+    ' here was "{}".'
+)
 
 _LEVELS: tuple[Level, ...] = 10, 30, 50, 100, 500, 1000, "raster"
 _TABLES_S1_AND_S2 = {
@@ -45,7 +49,7 @@ def near_parity(summary: pd.DataFrame) -> Verdict:
     control = estimate(rows["blurred"], "gap", "Lead of photographs over blurred ones", "points")
     holds = control.low > 0 and all(ratio.low >= NEAR_PARITY for ratio in ratios)
     note = "" if control.low > 0 else "The run has not shown that the network gains from detail."
-    return decide(holds, fails, [*ratios, control], note)
+    return decide(holds, fails, [*ratios, control], note, (0, NEAR_PARITY))
 
 
 def more_data_helps(summary: pd.DataFrame) -> Verdict:
@@ -55,7 +59,7 @@ def more_data_helps(summary: pd.DataFrame) -> Verdict:
         return not_run("this network on a smaller share of the data")
     ends = drawn.loc[[drawn["gain_low"].idxmin(), drawn["gain"].idxmax()]].drop_duplicates("level")
     gains = [estimate(row, "gain", f"Gain from more data at {level_name(row.level)}") for _, row in ends.iterrows()]
-    note = "Shown are the gain with the lowest bound and the largest gain, over the smallest share and with one seed."
+    note = "Shown are the gain with the lowest bound and the largest gain, over the smallest share."
     return decide((drawn["gain_low"] > 0).all(), (drawn["gain_high"] < 0).any(), gains, note)
 
 
@@ -118,7 +122,9 @@ CHAPTER = Chapter(
             curves.accuracy_rises,
             RISES,
             paper="29% at 10 shapes, 69% at 1,000 and 72% on photographs, with ResNet-50",
+            context=_DISCARDED.format("fails"),
             by="model",
+            seeds=curves.seeds_on_all_data,
         ),
         Claim(
             "miniimagenet.near_parity",
@@ -129,7 +135,9 @@ CHAPTER = Chapter(
             " below. As a control, photographs must clearly beat blurred ones: a network that gains nothing from"
             " detail would not miss it in a drawing either.",
             paper="91% at 500 shapes, with ResNet-50",
+            context=_DISCARDED.format("inconclusive"),
             by="model",
+            seeds=curves.seeds_on_all_data,
         ),
         Claim(
             "miniimagenet.more_data_helps",
@@ -140,6 +148,7 @@ CHAPTER = Chapter(
             " behind at one.",
             paper="a gain of 12 to 28 points, with ResNet-50",
             by="model",
+            seeds=lambda run: run.summary[run.summary["share"] == run.summary["share"].min()]["seeds"].min(),
         ),
     ],
     _answer,

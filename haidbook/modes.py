@@ -9,7 +9,7 @@ from haidlib.study.results import Run
 
 from .shared import curves, pictures, plots, tables
 from .shared.chapter import Chapter
-from .shared.claims import Claim, Verdict, decide, estimate
+from .shared.claims import Claim, Verdict, all_seeds, decide, estimate
 from .shared.rules import ACCURACY_MARGIN, drawn_levels
 
 _MODES = {"mixed": "mixed shapes (mode 0)", "triangles": "triangles (mode 1)"}  # by their columns in the summary
@@ -38,7 +38,7 @@ def triangles_cost_little(summary: pd.DataFrame) -> Verdict:
     holds = cost.high < ACCURACY_MARGIN and (drawn["bytes_high"] < 100).all() and control.low > 0
     fails = cost.low >= ACCURACY_MARGIN or (drawn["bytes_low"] >= 100).any()
     note = "" if control.low > 0 else "The run cannot tell even the levels apart."
-    return decide(holds, fails, [cost, size, control], note)
+    return decide(holds, fails, [cost, size, control], note, [ACCURACY_MARGIN if control.low > 0 else 0, 100])
 
 
 def _accuracies(summary: pd.DataFrame) -> str:
@@ -92,6 +92,7 @@ CHAPTER = Chapter(
             " larger at one level.",
             paper="a slight drop in most cases and a distinct one at 1,000 shapes, in a plot without numbers",
             by="model",
+            seeds=all_seeds,
         )
     ],
     _answer,

@@ -14,7 +14,7 @@ from . import miniimagenet
 from .miniimagenet import NEAR_PARITY
 from .shared import curves, plots, tables
 from .shared.chapter import Chapter
-from .shared.claims import Claim, Estimate, Verdict, decide, estimate, not_run
+from .shared.claims import Claim, Estimate, Verdict, all_seeds, decide, estimate, not_run
 from .shared.descriptions import listed
 from .shared.pictures import show_pictures
 from .shared.rules import ACCURACY_MARGIN, above_zero, drawn_levels, tested, within
@@ -59,7 +59,8 @@ def _near_parity(run: Run) -> Verdict:
         return not_run(f"{PARITY_LEVEL} shapes")
     label = f"Accuracy at {PARITY_LEVEL} shapes and {largest} pixels, as a share of that on photographs"
     ratio = estimate(rows[PARITY_LEVEL], "ratio", label, "%")
-    return decide(ratio.low >= NEAR_PARITY and control[0].low > 0, ratio.high < NEAR_PARITY, [ratio, *control])
+    holds = ratio.low >= NEAR_PARITY and control[0].low > 0
+    return decide(holds, ratio.high < NEAR_PARITY, [ratio, *control], "", (0, NEAR_PARITY))
 
 
 def _only_error_matters(run: Run) -> Verdict:
@@ -157,6 +158,7 @@ CHAPTER = Chapter(
             _gap_grows,
             "It holds if the photographs' lead is clearly larger at the largest size than at the smallest, and fails if"
             " it is clearly smaller.",
+            seeds=all_seeds,
         ),
         Claim(
             "resolution.near_parity",
@@ -167,6 +169,7 @@ CHAPTER = Chapter(
             f"At the largest size, it holds if the interval lies above {NEAR_PARITY:g}%, and fails if it lies below. To"
             " hold, the photographs must also clearly lead the compared level, as a control.",
             paper="91%, with ResNet-50 on miniImageNet at 224 pixels",
+            seeds=lambda run: ((run.rows["size"] == _ends(run)[1]) & (run.rows["level"] == PARITY_LEVEL)).sum(),
         ),
         Claim(
             "resolution.only_error_matters",
@@ -175,6 +178,7 @@ CHAPTER = Chapter(
             _only_error_matters,
             f"At the largest size, it holds if the interval lies within {ACCURACY_MARGIN:g} points of zero, and fails"
             " if it lies wholly outside. To hold, the photographs must also clearly lead the drawings, as a control.",
+            seeds=all_seeds,
         ),
         Claim(
             "resolution.better_drawings",
@@ -183,6 +187,7 @@ CHAPTER = Chapter(
             _better_drawings,
             "At the largest size, it holds if the best effort clearly leads the primitive one, and fails if it clearly"
             " trails.",
+            seeds=all_seeds,
         ),
         Claim(
             "resolution.augmentation_helps",
@@ -191,6 +196,7 @@ CHAPTER = Chapter(
             _augmentation_helps,
             "At the largest size, it holds if the mixture clearly leads training on photographs alone, and fails if it"
             " clearly trails.",
+            seeds=all_seeds,
         ),
     ],
     _answer,

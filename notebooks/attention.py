@@ -168,7 +168,7 @@ rows = run_trials(
 ).drop(columns=["recipe", "test", "boxes"])
 
 # %% [markdown]
-# The [intervals](../haidbook/attention/shares.py) join resampled test images with Student's t over the seeds. We also
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training. We also
 # keep the detectors' mean average precision (*mAP*), which one of the controls needs.
 
 # %%

@@ -244,7 +244,7 @@ def describe_counts(rule):
 
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a difference compares the same seeds and images.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 import pandas as pd
@@ -289,8 +289,7 @@ run = page.publish(Run("budget", rows, summary, provenance, extra=extra))
 chapter.show_rules(run)
 
 # %% [markdown]
-# In our recorded run, the paired differences below are tighter than the intervals in the figure. With few seeds
-# the intervals understate the noise of training, and with one they leave it out.
+# In our recorded run, the paired differences below are tighter than the intervals in the figure.
 #
 # ### The course of training
 

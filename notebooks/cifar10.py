@@ -31,6 +31,8 @@ efforts = ["primitive", "fast"]
 levels = [10, 30, 50, 100]
 mode = "0"
 seeds = [0, 1, 2]
+baseline = "raster"  # or "jpeg": the photographs that the gaps are measured to
+extra_seeds = []  # further seeds for the photographs
 epochs = 10
 batch_size = 256
 learning_rate = 0.001
@@ -41,6 +43,9 @@ learning_rate = 0.001
 # Each image is drawn once with each *effort*, and a lower level is the first shapes of that drawing. The `primitive`
 # effort draws as well as Primitive, the authors' tool. The `fast` effort comes closer to the photograph, because
 # Primitive's SVG is not quite the picture that it optimised: see [how the generator works](generator.ipynb).
+#
+# The authors' network did not read CIFAR-10's own pixels, but JPEG copies of quality 95 with 4:2:0 chroma, which halves
+# the resolution of the colours. We therefore train on both: *raster* is the originals, and *jpeg* is such copies.
 
 # %% tags=["plan"]
 from haidlib.study.stores import Source
@@ -48,20 +53,25 @@ from haidlib.study.stores import Source
 sources = [Source(data, levels, mode, effort) for effort in efforts]
 
 # %%
-from haidlib.datasets import HAID
-from haidlib.study.classification import held_out
+from haidbook.shared.codecs import as_jpeg
+from haidlib.study.classification import held_out, images_at
+from haidlib.study.parameters import check_name
 from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
+photographs = ["jpeg", "raster"]
+check_name("baseline", baseline, photographs)
 stores = {store.effort: store for store in (source.store() for source in sources)}
 store = next(iter(stores.values()))
 check_classes(store.samples(store.rows(None)))
 test_split = held_out(store)
-available = [*levels, "raster"] if store.has_originals else levels
+available = [*levels, *photographs] if store.has_originals else levels
 
 
 def images(effort, level, split):
-    return HAID(stores.get(effort, store), level, split, centre_crop(size))
+    if level == "jpeg":
+        return images_at(store, "raster", split, as_jpeg, centre_crop(size))
+    return images_at(stores.get(effort, store), level, split, centre_crop(size))
 
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Two test images at each level, drawn with each effort"}}
@@ -120,7 +130,7 @@ recipe = Recipe(
 # %% [markdown]
 # ### The grid
 #
-# One *trial* trains one network. The photographs are the same for every effort, so they get one trial for each seed.
+# One *trial* trains one network. The photographs are the same for every effort, so they are trained on only once.
 
 # %% tags=["plan"]
 from haidlib.study.trials import grid
@@ -128,7 +138,7 @@ from haidlib.study.trials import grid
 
 def trials(efforts):
     return grid(effort=efforts, level=levels, seed=seeds) + grid(
-        effort="none", level="raster", seed=seeds
+        effort="none", level=["jpeg", "raster"], seed=seeds + extra_seeds
     )
 
 
@@ -174,29 +184,34 @@ from haidlib.study.baselines import mean_error
 def error(effort, level):
     if not store.has_originals:
         return math.nan
-    photographs = images(effort, "raster", test_split)
-    return round(mean_error(images(effort, level, test_split), photographs), 2)
+    originals = images(effort, "raster", test_split)
+    return round(mean_error(images(effort, level, test_split), originals), 2)
 
 
 rows["rmse"] = [error(row.effort, row.level) for row in rows.itertuples()]
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a gap compares the same seeds and images.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 import pandas as pd
 
-from haidlib.study.classification import correct
-from haidlib.study.intervals import summarise
+from haidlib.study.classification import accuracies
+from haidlib.study.intervals import tabulate_accuracy
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-by_effort = {
-    effort: summarise(correct(rows[rows["effort"].isin([effort, "none"])]))
-    for effort in stores
-}
-summary = pd.concat(by_effort, names=["effort"]).reset_index("effort")
-provenance = Provenance.of(data, store, mode=mode, **recipe.settings)
+accuracy = accuracies(rows, ["effort", "level"])
+
+
+def curve(effort):
+    own = {n: one for (by, n), one in accuracy.items() if by in (effort, "none")}
+    return tabulate_accuracy(own, baseline)
+
+
+summary = pd.concat(curve(effort).assign(effort=effort) for effort in stores)
+settings = recipe.settings | {"mode": mode, "baseline": baseline}
+provenance = Provenance.of(data, store, **settings)
 run = page.publish(Run("cifar10", rows, summary, provenance))
 
 # %% [markdown]
@@ -206,8 +221,6 @@ run = page.publish(Run("cifar10", rows, summary, provenance))
 chapter.show_accuracy(run)
 
 # %% [markdown]
-# A few seeds give only a rough idea of the noise of training.
-#
 # ### The course of training
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Each network's training loss by epoch"}}

@@ -35,7 +35,7 @@ examples = []  # SVG files to reconstruct. The animation joins the first two
 paths = 8  # the most in an icon
 commands = 16  # the most in a path
 heads = ["numbers", "bins"]
-seeds = [0, 1]
+seeds = [0, 1, 2]
 width = 128
 depth = 1
 epochs = 80
@@ -243,8 +243,8 @@ shared = {"training": training, "test": test, "design": design}
 icon_rows = run_trials(autoencode, icon_trials, **shared)
 
 # %% [markdown]
-# The baseline copies the nearest training icon. Each test family counts once, and the intervals come from resampling
-# families and seeds together.
+# The baseline copies the nearest training icon. Each test family counts once, and the
+# [95% intervals](../docs/statistics.md) cover the choice of families and the noise of training.
 
 # %%
 from haidlib.study.intervals import resampled_means, tabulate
@@ -256,19 +256,14 @@ scores = {
     for head, own in trials.items()
 }
 nearest = icons.nearest(test.graphics(), training.graphics())
-scores["nearest"] = [errors(test.graphics(), nearest)] * len(seeds)
+scores["nearest"] = errors(test.graphics(), nearest)
 
 # %%
 families = collection.families[collection.splits == "test"]
-by_family = np.array(
-    [
-        [pd.DataFrame(one).groupby(families).mean() for one in own]
-        for own in scores.values()
-    ]
-)
+members = pd.get_dummies(families).to_numpy().T
+by_family = [members @ one / members.sum(1)[:, None] for one in scores.values()]
 mean, worst = (
-    resampled_means(by_family[..., 0]),
-    resampled_means(by_family[..., 1]),
+    resampled_means([one[..., n] for one in by_family]) for n in (0, 1)
 )
 summary = tabulate(list(scores), mean=mean, worst=worst)
 means = dict(zip(scores, mean.T, strict=True))
@@ -353,8 +348,7 @@ figures.show_icons(run)
 
 # %% [markdown]
 # The six examples of our recorded run are our own drawings. DeepSVG is twice as wide and four times as deep as that
-# run's model, and learnt from 100,000 icons. With few seeds the intervals understate the noise of training, and with
-# one they leave it out.
+# run's model, and learnt from 100,000 icons.
 #
 # The line between the first two examples' latent vectors gives an animation. Paths and commands come and go in jumps.
 

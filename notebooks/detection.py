@@ -302,8 +302,7 @@ rows = rows.drop(columns=["recipe", "training", "test"])
 # VOC 2007 and at all for 2012, and `difficult` objects count neither for nor against. The paper credits better
 # localisation, so we add the same at an IoU of 0.75.
 #
-# The [intervals](../haidbook/transfer/scores.py) join resampled test images with Student's t over the seeds. A
-# difference compares the same images and seeds.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 from functools import partial

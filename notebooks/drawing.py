@@ -40,7 +40,7 @@ judges = [
     "convnext_tiny.fb_in1k",
     "vit_small_patch16_224.augreg_in21k_ft_in1k",
 ]
-seeds = [0, 1]
+seeds = [0, 1, 2]
 shapes = 20
 inks = 3
 steps = 700

@@ -133,6 +133,34 @@ summary = tabulate(
 )
 
 # %% [markdown]
+# ### Controls of equal error
+#
+# A probe may notice any loss of detail, and not only shapes. So we also blur each photograph, and compress it as JPEG,
+# until it has the pixel error of its drawing at the top level, and take the same three measures.
+
+# %%
+from haidbook.shared.embedding import embed_datasets
+from haidbook.shared.equal_error import EqualError, jpeg_to
+from haidlib.study.baselines import blurred_to
+
+top = HAID(store, levels[-1], None)
+degraded = {"blur": EqualError(top, blurred_to), "JPEG": EqualError(top, jpeg_to)}
+control_trials = grid(encoder=[encoder], level=degraded)
+control_rows, control_vectors = embed_datasets(degraded, indices, control_trials)
+
+
+def by_control(measure):
+    return resampled_means([measure(one) for one in control_vectors.values()])
+
+
+controls = tabulate(
+    list(degraded),
+    distance=1 - by_control(cosine_similarity),
+    nearest=100 * by_control(own_is_nearest),
+    probe=100 * by_control(told_apart),
+)
+
+# %% [markdown]
 # To compare with the paper's plot, we also reduce all the embeddings together to two dimensions.
 
 # %%
@@ -150,7 +178,8 @@ points = pd.DataFrame(positions, columns=["x", "y"], dtype=float).round(2)
 points["level"] = [level for level in vectors for _ in image_ids]
 
 provenance = Provenance.of(data, store, mode=mode)
-extra = {"map": points}
+extra = {"map": points, "controls": controls}
+rows = pd.concat([rows, control_rows])
 run = page.publish(Run("embeddings", rows, summary, provenance, extra=extra))
 
 # %% [markdown]
@@ -185,6 +214,8 @@ page.show_setup()
 # %% [markdown]
 # Our recorded run uses Imagewoof, which has ten breeds of dog. What tells such close classes apart is mostly fine
 # texture. Drawings of them may lie further from their photographs than drawings of miniImageNet's varied objects.
+# DINOv2 has probably seen most of these photographs, which are mostly ImageNet's training images, and none of the
+# drawings. That too may set the two apart.
 #
 # ## Rerunning it
 

@@ -36,6 +36,7 @@ encoder = "facebook/dinov2-small"
 groups = 20
 classifier = "probe"  # or a network, as in the miniImageNet chapter
 recipe = {}  # changes to the paper's, such as {size: 64, epochs: 10}
+seeds = [0]  # of that network; a verdict on it needs three
 
 # %% [markdown]
 # ### The data
@@ -94,7 +95,7 @@ from haidlib.study.trials import grid
 all_levels = [*levels, "raster"]
 networks = [] if by_probe else [classifier]
 embedding_trials = grid(encoder=[encoder], level=all_levels)
-network_trials = grid(seed=[0], model=networks, share=[1.0], level=all_levels)
+network_trials = grid(seed=seeds, model=networks, share=[1.0], level=all_levels)
 network_recipe = Recipe(**recipe)
 
 # %% tags=["plan", "remove-cell"]
@@ -127,7 +128,8 @@ loss = {
 
 # %% [markdown]
 # The second is whether each level's own classifier gets the image right. An image *loses an answer* if it is
-# classified rightly as a photograph and wrongly as a drawing, and gains one the other way round.
+# classified rightly as a photograph and wrongly as a drawing, and gains one the other way round. With several
+# networks, each answer counts as its mean over the seeds.
 
 # %%
 from haidbook.shared.embedding import probe
@@ -138,8 +140,8 @@ if by_probe:
     right = {level: probe(vectors[level], labels, image_ids) for level in vectors}
 else:
     on_test_split = correct(classify(store, network_trials, network_recipe))
-    right = {level: on_test_split[level][0, indices] for level in vectors}
-lost = {level: right["raster"].astype(int) - right[level] for level in levels}
+    right = {level: on_test_split[level][:, indices].mean(0) for level in vectors}
+lost = {level: right["raster"].astype(float) - right[level] for level in levels}
 
 # %% [markdown]
 # At each level we take Spearman's rank correlation of entropy with each measure, over the images. The 95% intervals
@@ -182,7 +184,7 @@ def group_means(level):
 
 
 means = pd.concat(map(group_means, all_levels)).reset_index(names="group")
-training = {} if by_probe else network_recipe.settings
+training = {} if by_probe else network_recipe.settings | {"seeds": len(seeds)}
 provenance = Provenance.of(
     data, store, mode=mode, classifier=classifier, **training
 )
@@ -214,6 +216,9 @@ page.show_verdicts()
 page.show_setup()
 
 # %% [markdown]
+# DINOv2 has probably seen most of our recorded run's photographs, which are mostly ImageNet's training images, and none
+# of the drawings. That may add to the DINO loss, and to the answers that a drawing loses.
+#
 # ## Rerunning it
 
 # %% tags=["remove-input"]

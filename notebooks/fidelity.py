@@ -15,12 +15,11 @@
 #
 # Our generator has three *efforts*: `primitive` draws as well as Primitive, `fast` comes closer to the photograph, and
 # `best` comes closest. A drawing's *error* is its root mean squared error (RMSE) from the photograph. Its *DINO loss*
-# is the cosine distance between the embeddings that DINOv2 gives the two. We ask four questions.
+# is the cosine distance between the embeddings that DINOv2 gives the two. We ask three questions.
 #
 # 1. With as many shapes, do `fast` and `best` drawings give higher accuracy than `primitive` ones?
 # 2. Does accuracy depend only on the error, so that blur or JPEG of the same error gives the same accuracy?
-# 3. Does the gap in accuracy between photographs and drawings grow with the size of the photographs?
-# 4. Do fewer `fast` shapes, with the error of many `primitive` ones, also have their DINO loss?
+# 3. Do fewer `fast` shapes, with the error of many `primitive` ones, also have their DINO loss?
 
 # %% tags=["remove-input"]
 from haidbook.fidelity import chapter, figures
@@ -47,15 +46,7 @@ epochs = 10
 
 # Question 3
 photos = "demo-photos"  # "imagenette"
-photo_images = 0
-sizes = [32, 64, 128]  # the network sees all at the largest
-photo_level = 100
-photo_seeds = [0, 1, 2]
-photo_epochs = 15
-model = "resnet10"
-
-# Question 4
-top_images = 1000  # of the same photographs, at their own size
+top_images = 1000  # a seeded choice of those photographs, at their own size
 top_levels = [100, 200, 500, 1000]  # `best` draws the first two
 encoder = "facebook/dinov2-small"
 
@@ -68,9 +59,7 @@ encoder = "facebook/dinov2-small"
 # %% tags=["plan"]
 from haidlib.study.stores import Source
 
-levels, sizes, top_levels = (
-    sorted(set(one)) for one in (levels, sizes, top_levels)
-)
+levels, top_levels = sorted(set(levels)), sorted(set(top_levels))
 efforts = ["primitive", "fast", "best"]
 sources = [
     Source(data, levels, mode, effort, images=images) for effort in efforts
@@ -85,11 +74,9 @@ sources = [
 from haidbook.shared.equal_error import EqualError, jpeg_to
 from haidlib.study.baselines import blurred_to
 from haidlib.study.classification import held_out, images_at
-from haidlib.study.models import check_models
 from haidlib.study.preprocessing import centre_crop
 from haidlib.study.stores import check_classes
 
-check_models([model], sizes[-1])  # before the work of drawing
 stores = {store.effort: store for store in (source.store() for source in sources)}
 if list(stores) != efforts:
     raise ValueError(
@@ -144,7 +131,7 @@ tool_rows = run_trials(
 )
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a difference compares the same seeds and images.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 # Each lead over the `primitive` drawings is a mean over the levels. Before we call a lead small, as a control, the run
 # must be able to see the lead of the photographs over the lowest level.
 
@@ -174,71 +161,7 @@ lowest = accuracy["primitive", levels[0]]
 tests["control.accuracy"] = accuracy["raster", "raster"] - lowest
 
 # %% [markdown]
-# ### Question 3: the size of the source
-#
-# The paper explains its small gap on CIFAR-10 by those images' lack of detail, but its comparison also changes the
-# network and the classes. We keep both fixed, and reduce larger photographs to several sizes before drawing them with
-# the `primitive` effort. The photographs should be at least as large as the largest size. This network is trained with
-# the paper's [augmentation](../haidlib/study/augment.py).
-
-# %% tags=["plan"]
-size_sources = {
-    size: Source(
-        photos, [photo_level], mode, images=photo_images, resolution=size
-    )
-    for size in sizes
-}
-size_recipe = Recipe(sizes[-1], photo_epochs, 64, 0.003, schedule)
-size_trials = grid(
-    source_size=sizes, level=[photo_level, "raster"], seed=photo_seeds
-)
-
-# %% [markdown]
-# The raster image is the very reduction that the drawing was made from, and the drawing is rendered at that size. Both
-# are then enlarged alike.
-
-# %%
-from functools import partial
-
-from haidlib.primitive.drawing import scaled
-from haidlib.primitive.images import reduced
-
-size_stores = {size: source.store() for size, source in size_sources.items()}
-photo_store = size_stores[sizes[0]]
-check_classes(photo_store.samples(photo_store.rows(None)))
-
-
-def shrink(size, image):
-    return reduced(image, scaled(image.size, size))
-
-
-def at_size(size, level, split, *transforms):
-    drawings = size_stores[size]
-    if level == "raster":
-        return images_at(
-            drawings, level, split, partial(shrink, size), *transforms
-        )
-    return images_at(drawings, level, split, *transforms, size=size)
-
-
-# %%
-calls = []
-for trial in size_trials:
-    kind = trial["source_size"], trial["level"]
-    test = at_size(*kind, held_out(photo_store), centre_crop(size_recipe.size))
-    datasets = Datasets(photo_store.classes, at_size(*kind, "train"), test)
-    calls.append(trial | {"datasets": datasets})
-size_rows = run_trials(train_and_test, calls, model=model, recipe=size_recipe)
-
-by_size = accuracies(size_rows, ["source_size", "level"])
-drawn = np.column_stack([by_size[size, photo_level] for size in sizes])
-raster = np.column_stack([by_size[size, "raster"] for size in sizes])
-gap = raster - drawn
-size_table = tabulate(sizes, drawings=drawn, raster=raster, gap=gap)
-tests["gap_growth"] = gap[:, -1] - gap[:, 0]
-
-# %% [markdown]
-# ### Question 4: equal error with fewer shapes
+# ### Question 3: equal error with fewer shapes
 #
 # Here a trial draws one photograph with each effort at several levels. It also draws it with `fast` until the error is
 # that of the top `primitive` level.
@@ -246,22 +169,12 @@ tests["gap_growth"] = gap[:, -1] - gap[:, 0]
 # %% tags=["plan", "remove-cell"]
 from haidlib.study.costs import Plan, classifier_work
 
-
-def work(trial):
-    if "made_by" in trial:
-        return classifier_work(tool_recipe, {"model": tool_model})
-    photographs = size_sources[sizes[0]].size()
-    return classifier_work(size_recipe, {"model": model})._replace(
-        images=photographs
-    )
-
-
 plan = Plan(
-    [*sources, *size_sources.values()],
-    tool_trials + size_trials,
-    work,
+    sources,
+    tool_trials,
+    lambda _: classifier_work(tool_recipe, {"model": tool_model}),
     needs=[
-        lambda: "Question 4 trains no network, and its cost is not estimated."
+        lambda: "Question 3 trains no network, and its cost is not estimated."
     ],
 )
 
@@ -317,7 +230,7 @@ tests["extra_loss"] = loss[:, -1] - loss[:, count - 1]
 tests["control.loss"] = loss[:, 0] - loss[:, count - 1]
 
 # %% [markdown]
-# The three experiments make one run.
+# The two experiments make one run.
 
 # %%
 import pandas as pd
@@ -326,16 +239,12 @@ from haidbook.shared.rules import differences
 from haidlib.study.provenance import Provenance
 from haidlib.study.results import Run
 
-size_settings = size_recipe.settings | {"model": model, "seeds": len(photo_seeds)}
-parts = {
-    figures.SIZES: Provenance.of(photos, photo_store, **size_settings),
-    figures.EQUAL_ERROR: Provenance.of(photos, top_store, model=encoder),
-}
+parts = {figures.EQUAL_ERROR: Provenance.of(photos, top_store, model=encoder)}
 settings = tool_recipe.settings | {"model": tool_model, "seeds": len(seeds)}
 provenance = Provenance.of(data, store, parts, **settings)
-rows = pd.concat([tool_rows, size_rows, top_rows])
+rows = pd.concat([tool_rows, top_rows])
 rows = rows.drop(columns=["datasets", "recipe", "store"])
-extra = {"sizes": size_table, "top": top_table, "tests": differences(tests)}
+extra = {"top": top_table, "tests": differences(tests)}
 run = page.publish(Run("fidelity", rows, summary, provenance, extra=extra))
 
 # %% [markdown]
@@ -345,12 +254,6 @@ run = page.publish(Run("fidelity", rows, summary, provenance, extra=extra))
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level and by error, for each tool"}}
 figures.show_accuracy(run)
-
-# %% [markdown]
-# ### The size of the source
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "The gap between photographs and drawings by the source's size"}}
-figures.show_sizes(run)
 
 # %% [markdown]
 # ### Equal error with fewer shapes
@@ -367,8 +270,9 @@ page.show_training("made_by", dashed_by="level")
 # %% [markdown]
 # ## Verdicts
 #
-# These claims are ours, and their rules were fixed before our recorded run. With few seeds the intervals understate the
-# noise of training, and with one they leave it out.
+# These claims are ours, and their rules were fixed before our recorded run. That run also asked, with one seed, whether
+# the gap grows with the size of the photographs, and could not tell. The [chapter on resolution](resolution.ipynb) has
+# taken over that question.
 
 # %% tags=["remove-input"]
 page.show_verdicts()
@@ -376,7 +280,7 @@ page.show_verdicts()
 # %% [markdown]
 # ## The setup
 #
-# The rows without a question's number describe questions 1 and 2, and the hardware is that of all four.
+# The rows without a question's number describe questions 1 and 2, and the hardware is that of the whole run.
 
 # %% tags=["remove-input"]
 page.show_setup()

@@ -32,7 +32,7 @@ levels = [10, 30, 50, 100, 500, 1000]
 mode = "0"
 effort = "primitive"
 models = ["resnet50", "mobilenet_v2"]
-seeds = [0]  # for the first model on all the data; other trials take the first
+seeds = [0]  # a verdict needs three
 shares = [0.2, 0.4, 0.6, 0.8]
 shares_for_all = True  # or for the first model only
 size = 224
@@ -90,8 +90,8 @@ recipe = Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
 # %% [markdown]
 # ### The grid
 #
-# One *trial* trains one network. On all the data, the first model gets every seed. All other trials take the first
-# seed, and the smaller shares leave out the blurred control.
+# One *trial* trains one network. The verdicts rest on all the data and on the smallest share, which get every seed. The
+# shares in between take the first seed, and only the trials on all the data have the blurred control.
 
 # %% tags=["plan"]
 from haidlib.datasets.splits import check_share
@@ -99,14 +99,14 @@ from haidlib.study.trials import grid
 
 for share in shares:
     check_share(share)
-trials = grid(seed=seeds, model=models[:1], share=[1.0], level=all_levels)
-trials += grid(
-    seed=seeds[:1],
-    model=models if shares_for_all else models[:1],
-    share=sorted(set(shares) - {1}),
-    level=[*levels, "raster"],
-)
-trials += grid(seed=seeds[:1], model=models[1:], share=[1.0], level=all_levels)
+smaller = sorted(set(shares) - {1})
+on_less = {
+    "model": models if shares_for_all else models[:1],
+    "level": [*levels, "raster"],
+}
+trials = grid(seed=seeds, model=models, share=[1.0], level=all_levels)
+trials += grid(seed=seeds, share=smaller[:1], **on_less)
+trials += grid(seed=seeds[:1], share=smaller[1:], **on_less)
 
 # %% tags=["plan", "remove-cell"]
 from functools import partial
@@ -118,8 +118,8 @@ plan = Plan([source], trials, partial(classifier_work, recipe))
 # %% [markdown]
 # [`classify`](../haidlib/study/classification.py) runs each trial that has not run before. It takes the epoch with the
 # best validation accuracy, tests it at every level, and keeps its backbone for
-# [segmentation](segmentation.ipynb) and [detection](detection.ipynb). The 95% intervals come from resampling test
-# images and seeds.
+# [segmentation](segmentation.ipynb) and [detection](detection.ipynb).
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 from haidlib.study.classification import classify, summarise_curves
@@ -139,7 +139,7 @@ chapter.show_accuracy(run)
 # %% [markdown]
 # The dashed line is the paper's result on all its data: MobileNetV2's beside a MobileNet, and otherwise ResNet-50's.
 # The paper's numbers are for its own networks and 100 classes, so compare the shapes of the curves, and not their
-# heights. Where there is one seed, the interval leaves out the noise of training. Every share gets the same epochs, as
+# heights. Every share gets the same epochs, as
 # in the paper, so a smaller one also gets fewer steps. With a short schedule, that is part of what more data gains.
 #
 # ### Beyond the paper: training at one level, testing at another
@@ -158,7 +158,11 @@ page.show_training(dashed_by="share")
 # %% [markdown]
 # ## Verdicts
 #
-# The rules were fixed before our recorded run.
+# The rules were fixed before our recorded run, but its MobileNet was chosen post hoc. We first ran MobileNetV2 with all
+# seventeen blocks at 35% of its width, and discarded that run after seeing its test results, which commit 2472e66
+# keeps. It reached only 29.7% on the photographs. Its verdict on the rise was "fails", because accuracy fell clearly
+# from 30 to 50 shapes, and that on reaching 90% was "inconclusive". We then chose `mobilenet_v2_short` on validation
+# photographs.
 
 # %% tags=["remove-input"]
 page.show_verdicts()

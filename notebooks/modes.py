@@ -139,22 +139,23 @@ relative_size = 100 * file_size(stores[1]) / file_size(stores[0])
 # %% [markdown]
 # ### The cost in accuracy
 #
-# Both modes are tested on the same images with the same seeds, so the differences are paired.
+# Both modes are tested on the same images.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
-from haidlib.study.classification import correct
+from haidlib.study.classification import accuracies
 from haidlib.study.intervals import tabulate
 
 
-def accuracy(group):
-    """Return the resampled accuracy at each level, and its mean over the levels."""
-    is_correct = correct(group)
-    means = 100 * resampled_means([is_correct[level] for level in levels])
-    return np.column_stack([means, means.mean(1)])
+def with_mean(by_level):
+    return np.column_stack([*by_level, np.mean(by_level, 0)])
 
 
 def compare(group):
-    mixed, alone = (accuracy(group[group["mode"] == mode]) for mode in stores)
+    accuracy = accuracies(group, ["mode", "level"])
+    mixed, alone = (
+        with_mean([accuracy[mode, level] for level in levels]) for mode in stores
+    )
     return tabulate(
         [*levels, "mean"],
         mixed=mixed,
@@ -183,7 +184,7 @@ chapter.show_accuracy(run)
 
 # %% [markdown]
 # The paper gives its result as a plot only. It reports a slight drop in most cases, and a distinct one at 1,000
-# shapes. With one seed, our intervals leave out the noise of training.
+# shapes.
 #
 # ### The course of training
 

@@ -101,7 +101,7 @@ def dataset(level, split, *transforms):
     return images_at(store, level, split, *transforms)
 
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "One photograph and its drawings, as the network sees them at each size"}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "One photograph and its drawings at each size"}}
 chapter.show_examples(dataset, [*main_levels, "raster"], sizes, data)
 
 # %% [markdown]
@@ -201,7 +201,7 @@ run = page.publish(Run("resolution", rows, summary, provenance, extra=extra))
 # %% [markdown]
 # ## Results
 
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level at each size, and its share of the accuracy on photographs beside the paper's"}}
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Test accuracy by level at each size, beside the paper's"}}
 chapter.show_accuracy(run)
 
 # %% [markdown]

@@ -231,8 +231,7 @@ rows = run_trials(train_and_test, calls, training=training_set, test=test_set)
 rows = rows.drop(columns=["recipe", "training", "test"])
 
 # %% [markdown]
-# The [intervals](../haidbook/transfer/scores.py) join resampled test images with Student's t over the seeds. A
-# difference compares the same images and seeds.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 from haidbook.transfer.provenance import provenance_of

@@ -165,7 +165,7 @@ rows = run_trials(train_and_test, calls).drop(
 )
 
 # %% [markdown]
-# The intervals come from resampling seeds and test images together, so a lead compares the same seeds and images.
+# The [95% intervals](../docs/statistics.md) cover the choice of test images and the noise of training.
 
 # %%
 import numpy as np
@@ -204,8 +204,7 @@ run = page.publish(Run("shapes", rows, summary, provenance, extra=extra))
 chapter.show_accuracy(run)
 
 # %% [markdown]
-# The seconds include reading or painting the data. With few seeds the intervals understate the noise of training, and
-# with one they leave it out.
+# The seconds include reading or painting the data.
 #
 # ### The course of training
 

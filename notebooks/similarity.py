@@ -176,9 +176,9 @@ rows = rows.drop(columns=["settings", "split", "people"])
 # ### The scores
 #
 # We use tau-a, in which a tie is neither right nor wrong; tau-b would favour the categories, which have few different
-# distances. That choice came after a run with tau-b, whose verdicts were the same. To compare the levels, each network
-# is also scored on each level with plain Euclidean distances. The intervals come from resampling the scored people and
-# images, and leave out the noise of fitting.
+# distances. That choice was post hoc: it came after a run with tau-b, whose verdicts were the same. To compare the
+# levels, each network is also scored on each level with plain Euclidean distances. The intervals come from resampling
+# the scored people and images, and leave out the noise of fitting.
 
 # %%
 predicted = {

@@ -214,7 +214,7 @@ rows = rows.drop(columns=list(shared)).assign(**recipe.settings)
 
 # %% [markdown]
 # We follow two curves: the networks tested at their own level, and those trained on raw sketches tested at each level.
-# The intervals come from resampling seeds and test sketches together, so a difference compares the same ones.
+# The [95% intervals](../docs/statistics.md) cover the choice of test sketches and the noise of training.
 
 # %%
 import pandas as pd
@@ -268,8 +268,7 @@ figures.show_accuracy(run)
 
 # %% [markdown]
 # The published set has 50 million sketches. Our recorded run has about 20 of a word to train on, so its accuracy is
-# low, and its network sees them too small for fine detail to count. With few seeds the intervals understate the noise
-# of training, and with one they leave it out.
+# low, and its network sees them too small for fine detail to count.
 #
 # ### Do we simplify as Google does?
 

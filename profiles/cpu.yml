@@ -6,6 +6,7 @@ data:
   cifar10: cifar10
 cifar10:
   data: cifar10
+  extra_seeds: [3, 4]
 miniimagenet:
   <<: &pretraining
     <<: &recipe
@@ -26,12 +27,14 @@ caltech:
   <<: *recipe
   data: caltech101
   models: [resnet10]
+  seeds: [0, 1, 2]
   shares: [1]
 modes:
   <<: *recipe
   data: miniimagenet
   classes: 20
   models: [resnet10]
+  seeds: [0, 1, 2]
 embeddings: &sample
   data: imagewoof
   images: 1000
@@ -76,16 +79,17 @@ perception:
 fidelity:
   data: cifar10
   images: 6000
-  seeds: [0, 1]
   photos: imagenette
-  photo_images: 6000
-  photo_seeds: [0]
-  photo_epochs: 10
   top_images: 60
+robustness:
+  data: imagenette
+  prefix: ILSVRC2012_val_
+  images: 0
+  conflicts: cue-conflict
+  levels: [10, 100, 1000]
 budget:
   data: imagenette
   images: 6000
-  seeds: [0, 1]
   embedded: 400
 compression:
   data: imagenet-samples
@@ -94,7 +98,6 @@ compression:
 shapes:
   data: cifar10
   images: 18000
-  seeds: [0]
 strokes:
   data: quickdraw
 deepsvg:

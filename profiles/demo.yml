@@ -75,12 +75,14 @@ fidelity:
   levels: [5, 20]
   seeds: [0]
   epochs: 5
-  sizes: [16, 32]
-  photo_level: 10
-  photo_seeds: [0]
-  photo_epochs: 4
   top_images: 3
   top_levels: [10, 30]
+robustness:
+  images: 6
+  levels: [10]
+  efforts: [primitive, best]
+  models: [resnet18.a1_in1k]
+  probe_images: 3
 budget:
   level: 10
   seeds: [0]

@@ -41,6 +41,11 @@ fidelity:
   data: cifar10
   photos: imagenette
   top_images: 200
+robustness:
+  data: imagenette
+  prefix: ILSVRC2012_val_
+  images: 0
+  conflicts: cue-conflict
 budget:
   data: imagenette
 compression:

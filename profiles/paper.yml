@@ -1,4 +1,4 @@
-# The paper's data and recipes.
+# The paper's data and recipes, with the three seeds that a verdict needs.
 data:
   miniimagenet: miniimagenet
   caltech: caltech256
@@ -6,6 +6,8 @@ data:
 cifar10:
   data: cifar10
   efforts: [primitive]
+  baseline: jpeg
+  extra_seeds: [3, 4]
   levels: [10, 30, 50, 100]
   mode: 0
   epochs: 10
@@ -15,7 +17,7 @@ miniimagenet:
   <<: &recipe
     effort: primitive
     models: [resnet50, mobilenet_v2]
-    seeds: [0]
+    seeds: [0, 1, 2]
     size: 224
     epochs: 120
     batch_size: 256
@@ -41,6 +43,7 @@ entropy:
   <<: *sample
   groups: 20
   classifier: resnet50
+  seeds: [0, 1, 2]
 filesize:
   data: miniimagenet
   speckle: 15
@@ -53,7 +56,7 @@ segmentation:
     test: val
     pretraining: {data: miniimagenet}
     levels: *levels
-    seeds: [0]
+    seeds: [0, 1, 2]
   models: [resnet50, mobilenet_v2]
   size: 520
   crop: 480
@@ -88,8 +91,11 @@ resolution:
 fidelity:
   data: cifar10
   photos: imagenette
-  model: resnet18
-  photo_epochs: 60
+robustness:
+  data: imagenette
+  prefix: ILSVRC2012_val_
+  images: 0
+  conflicts: cue-conflict
 budget:
   data: miniimagenet
   model: resnet18

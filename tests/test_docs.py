@@ -174,7 +174,7 @@ OWN_DATA = {
     "miniimagenet caltech cifar10 modes shapes": f"-p data photos {TINY} -p levels 5,10",
     "embeddings entropy": "-p data photos -p levels 5,10",
     "budget": f"-p data photos {TINY}",
-    "fidelity": f"-p data photos -p photos photos {TINY} -p photo_epochs 1 -p levels 5,10 -p top_levels 5,10",
+    "fidelity": f"-p data photos -p photos photos {TINY} -p levels 5,10 -p top_levels 5,10",
     "filesize compression": "-p data photos/cat",
     "segmentation detection attention": f"-p data voc -p train train -p test val {TINY} -p levels 10"
     " -p pretraining '{data: photos, size: 32, epochs: 1, levels: [10]}'",

@@ -46,7 +46,7 @@ def test_the_grid_and_recipe_are_the_papers(notebook, data, levels, shares, mode
 
 
 def test_the_other_chapters_have_the_papers_settings():
-    assert paper("embeddings").sources[0] == ("miniimagenet", LEVELS, "0", "primitive", 0, 4000, 0, 256)
+    assert paper("embeddings").sources[0] == ("miniimagenet", LEVELS, "0", "primitive", 0, 4000, 0, 256, "")
     settings = {job.name: job.parameters for job in plan("paper", [], {})}
     assert (settings["entropy"]["images"], settings["entropy"]["groups"]) == (4000, 20)
     assert [settings["filesize"][name] for name in ("speckle", "colour_precision", "gradient_step")] == [15, 6, 16]

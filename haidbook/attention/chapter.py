@@ -8,11 +8,11 @@ from haidlib.study.results import Run
 
 from ..detection import chapter as detection
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Verdict, estimate
+from ..shared.claims import Claim, Verdict, all_seeds, estimate
 from ..shared.rules import drawn_levels
 from ..shared.tables import level_name
 from ..transfer import provenance
-from ..transfer.rules import control, peaks, pretraining_helps, row_at, with_controls
+from ..transfer.rules import REVISED, control, peaks, pretraining_helps, row_at, with_controls
 from ..transfer.scores import PEAK
 
 
@@ -54,7 +54,7 @@ def _answer(run: Run) -> str:
     )
     if all(one.outcome == "holds" for one in _controls(shares, run.extra["detection"])):
         return answer
-    return f"{answer} The run fails a control, so it cannot tell which pretraining gathers attention best."
+    return f"{answer} The run fails a control, so it may be unable to tell which pretraining gathers attention best."
 
 
 def _details(run: Run) -> dict[str, str]:
@@ -77,11 +77,13 @@ CHAPTER = Chapter(
             "points",
             lambda run: most_concentrated(in_masks(run), run.extra["detection"]),
             f"It holds if the share of attention inside the masks is clearly higher from {PEAK} shapes than from"
-            " photographs. It fails if it is clearly lower, or clearly higher at another level. There are three"
-            " controls: the detector from photographs must clearly beat random weights in mAP, and its attention must"
-            " clearly beat both an untrained network's and an even spread. Otherwise the verdict is inconclusive.",
+            " photographs. It fails if it is clearly lower, or clearly higher at another level. Three controls ask"
+            " whether the run could see such a difference: the detector from photographs should clearly beat random"
+            " weights in mAP, and its attention both an untrained network's and an even spread.",
             paper="pictures, without numbers",
             by="model",
+            seeds=all_seeds,
+            revised=REVISED,
         )
     ],
     _answer,

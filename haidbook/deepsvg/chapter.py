@@ -7,7 +7,7 @@ import pandas as pd
 from haidlib.study.results import Run
 
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Estimate, Verdict, decide, not_run
+from ..shared.claims import Claim, Estimate, Verdict, all_seeds, decide, not_run
 from ..shared.rules import above_zero, tested
 from .ablation import FACTORS, recipe_id
 
@@ -114,6 +114,7 @@ CHAPTER = Chapter(
             " more.",
             digits=2,
             scale=lambda run: f"3 shapes, {run.provenance.settings['toy_epochs']} epochs",
+            seeds=all_seeds,
         ),
         Claim(
             "deepsvg.beats_copying",
@@ -121,6 +122,7 @@ CHAPTER = Chapter(
             "pixels",
             _beats_copying,
             "It holds if the model with regression is clearly closer, and fails if it is clearly further.",
+            seeds=all_seeds,
         ),
         Claim(
             "deepsvg.regression_beats_classification",
@@ -128,6 +130,7 @@ CHAPTER = Chapter(
             "pixels",
             _regression_beats_classification,
             "It holds if the model with regression is clearly closer, and fails if it is clearly further.",
+            seeds=all_seeds,
         ),
     ],
     _answer,

@@ -8,11 +8,11 @@ import pandas as pd
 from haidlib.study.results import Run
 
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Verdict, decide, estimate, not_run
+from ..shared.claims import Claim, Verdict, all_seeds, decide, estimate, not_run
 from ..shared.curves import family
 from ..shared.rules import drawn_levels
 from ..transfer import figures, provenance
-from ..transfer.rules import CONTROL, above_random, controlled, peaks, row_at, with_sample_size
+from ..transfer.rules import CONTROL, REVISED, above_random, controlled, peaks, row_at
 from ..transfer.scores import PEAK
 
 SCORE = "mAP"
@@ -45,7 +45,7 @@ def levels_off(summary: pd.DataFrame) -> Verdict:
     rise = estimate(row_at(drawn, PEAK), "rise", f"Gain in mAP from {levels[0]} to {PEAK} shapes")
     bend = estimate(drawn.iloc[-1], "bend", f"Excess of that over the gain from {PEAK} to {levels[-1]:,} shapes")
     verdict = decide(rise.low > 0 and bend.low > 0, rise.high < 0 or bend.high < 0, [rise, bend])
-    return controlled(with_sample_size(verdict, bend if rise.low > 0 else rise), summary, SCORE)
+    return controlled(verdict, summary, SCORE)
 
 
 def beats_raster(summary: pd.DataFrame) -> Verdict:
@@ -90,6 +90,8 @@ CHAPTER = Chapter(
             f" {CONTROL}",
             paper="by 15 to 25 points of mAP, with Faster R-CNN",
             by="model",
+            seeds=all_seeds,
+            revised=REVISED,
         ),
         Claim(
             "detection.levels_off",
@@ -100,6 +102,8 @@ CHAPTER = Chapter(
             f" level gains over {PEAK}. It fails if either is clearly the other way round. {CONTROL}",
             paper="an mAP of 21.8% from 10 shapes, 31.4% from 100 and 30.6% from 1,000, with Faster R-CNN",
             by="model",
+            seeds=all_seeds,
+            revised=REVISED,
         ),
         Claim(
             "detection.beats_raster",
@@ -111,6 +115,8 @@ CHAPTER = Chapter(
             f" photographs, or if any level is clearly above {PEAK} shapes. {CONTROL}",
             paper="photographs trail 100 shapes by 4.3 points of mAP",
             by="model",
+            seeds=all_seeds,
+            revised=REVISED,
         ),
     ],
     partial(figures.answer, score=SCORE),

@@ -7,7 +7,7 @@ import pandas as pd
 from haidlib.study.results import Run
 
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Estimate, Verdict, decide, estimate, not_run
+from ..shared.claims import Claim, Estimate, Verdict, all_seeds, decide, estimate, not_run
 from ..shared.rules import tested
 from .photographs import NO_PHOTOGRAPHS
 
@@ -29,7 +29,9 @@ def _mostly(run: Run, id: str, label: str, needs: str = "photographs of two clas
     if not found:
         return not_run(needs)
     share, gain = found
-    return decide(share.low > MOST and gain.low > 0, share.high < MOST, [share, gain._replace(unit="points")])
+    return decide(
+        share.low > MOST and gain.low > 0, share.high < MOST, [share, gain._replace(unit="points")], "", [MOST]
+    )
 
 
 def _people_agree(run: Run) -> Verdict:
@@ -38,7 +40,7 @@ def _people_agree(run: Run) -> Verdict:
         return not_run("answers to the survey, and this run has no participants")
     row = run.extra["people"].set_index("level").loc["all"]
     right, chance = estimate(row, "right", "Right answers"), Estimate("chance", "By chance", row["chance"])
-    return decide(right.low > chance.value, right.high < chance.value, [right, chance])
+    return decide(right.low > chance.value, right.high < chance.value, [right, chance], "", [chance.value])
 
 
 def finished_prints(run: Run) -> pd.DataFrame:
@@ -112,6 +114,7 @@ CHAPTER = Chapter(
             "%",
             lambda run: _mostly(run, "top_five", "Prints whose class is in a held-out model's top five", "two classes"),
             f"We count how often a held-out model has the print's class among its top five. {_MOSTLY}",
+            seeds=all_seeds,
         ),
         Claim(
             "drawing.amplifies",
@@ -120,6 +123,7 @@ CHAPTER = Chapter(
             "%",
             lambda run: _mostly(run, "outscored", "Photographs of its class that a print outscores"),
             f"We count the validation photographs that the first held-out model scores below the print. {_MOSTLY}",
+            seeds=all_seeds,
         ),
         Claim(
             "drawing.crosses_objectives",
@@ -127,6 +131,7 @@ CHAPTER = Chapter(
             "%",
             lambda run: _mostly(run, "probe", "Prints that a linear probe on DINOv2 gets right"),
             f"We count how often the probe picks the print's class from those of the photographs. {_MOSTLY}",
+            seeds=all_seeds,
         ),
         Claim(
             "drawing.people_agree",

@@ -12,15 +12,7 @@ from haidlib.study.results import Run
 from ..shared import plots, tables
 from ..shared.pictures import show_pictures
 
-SIZES, EQUAL_ERROR = "Question 3", "Question 4"  # the parts of a run that have their own data
-
-
-def gap_by_size(run: Run) -> str:
-    """Say the gap between photographs and drawings at the smallest and at the largest size of the source."""
-    first, *others = run.extra["sizes"].itertuples()
-    gaps = [f"{first.gap:.1f} points for sources of {first.level} pixels"]
-    gaps += [f"{last.gap:.1f} for sources of {last.level}" for last in others[-1:]]
-    return f"The gap in accuracy between photographs and drawings is {', and '.join(gaps)}"
+EQUAL_ERROR = "Question 3"  # the part of a run that has its own data
 
 
 def equal_error_pair(run: Run) -> tuple[pd.Series, pd.Series]:
@@ -57,18 +49,6 @@ def show_accuracy(run: Run) -> None:
         "RMSE": run.summary["rmse"].map("{:.1f}".format),
     }
     tables.show_table(pd.DataFrame(table), _first_part(run))
-
-
-def show_sizes(run: Run) -> None:
-    """Plot and tabulate the gap between photographs and drawings by the size of the source."""
-    sizes = run.extra["sizes"]
-    axis = plots.plot_levels({"photographs minus drawings": sizes}, "gap", "Gap (points), with 95% intervals")
-    axis.set(xlabel="Longer side of the source (pixels)")
-    axis.get_legend().remove()
-    plots.show_figure(gap_by_size(run), _part(run, SIZES))
-    headings = {"drawings": "Drawings (%)", "raster": "Photographs (%)", "gap": "Gap (points)"}
-    columns = {heading: tables.with_intervals(sizes, measure) for measure, heading in headings.items()}
-    tables.show_by_level(columns, _part(run, SIZES), "Source", "{} pixels".format)
 
 
 def show_dino_loss(run: Run) -> None:

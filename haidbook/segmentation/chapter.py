@@ -8,10 +8,10 @@ from haidlib.study.results import Run
 
 from ..shared import rules
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Verdict, estimate
+from ..shared.claims import Claim, Verdict, all_seeds, decide, estimate
 from ..shared.tables import level_name
 from ..transfer import figures, provenance
-from ..transfer.rules import CONTROL, above_random, controlled, with_sample_size
+from ..transfer.rules import CONTROL, above_random, controlled
 
 SCORE = "mIoU"
 # Table S3 gives the random and raster initialisations only as differences from each level. Its differences from
@@ -32,20 +32,17 @@ PUBLISHED: figures.Published = {
 
 
 def between(summary: pd.DataFrame) -> Verdict:
-    """Judge whether every level of drawings is clearly above random weights, with none clearly above raster."""
-    outcome, estimates, note = above_random(summary)
-    least = rules.drawn_levels(summary).sort_values("gap_high").iloc[0]
+    """Judge whether every level of drawings is clearly above random weights, and clearly below raster."""
+    lower, drawn = above_random(summary), rules.drawn_levels(summary)
+    least = drawn.sort_values("gap_low").iloc[0]
     gap = estimate(least, "gap", f"Least lead of photographs, over {level_name(least['level'])}")
-    verdict = Verdict("fails", [*estimates, gap]) if gap.high < 0 else Verdict(outcome, [*estimates, gap], note)
-    return controlled(verdict, summary, SCORE)
+    holds, fails = lower.outcome == "holds" and gap.low > 0, lower.outcome == "fails" or (drawn["gap_high"] < 0).any()
+    return controlled(decide(holds, fails, [*lower.estimates, gap]), summary, SCORE)
 
 
 def rises(summary: pd.DataFrame) -> Verdict:
     """Judge whether the mIoU rises with the level."""
-    verdict = rules.rises(summary, SCORE)
-    if verdict.outcome == "not run":
-        return verdict
-    return controlled(with_sample_size(verdict, verdict.estimates[0]), summary, SCORE)
+    return controlled(rules.rises(summary, SCORE), summary, SCORE)
 
 
 def _details(run: Run) -> dict[str, str]:
@@ -65,11 +62,14 @@ CHAPTER = Chapter(
             "In segmentation, pretraining on drawings lands between random weights and pretraining on photographs.",
             "points",
             lambda run: between(run.summary),
-            "It holds if every level is clearly above random weights in mIoU, and none is clearly above photographs."
+            "It holds if every level is clearly above random weights in mIoU, and clearly below photographs."
             f" It fails if a level is clearly below random weights, or clearly above photographs. {CONTROL}",
             paper="an mIoU of 45.1% from 10 shapes and 50.0% from 1,000, between 38.5% from random weights and"
             " 50.5% from photographs",
             by="model",
+            seeds=all_seeds,
+            revised="when this run was made, it was enough that no level was clearly above photographs, and by that"
+            " rule the claim held.",
         ),
         Claim(
             "segmentation.rises",
@@ -79,6 +79,7 @@ CHAPTER = Chapter(
             f"{rules.RISES} {CONTROL}",
             paper="a gain of 4.9 points of mIoU from 10 to 1,000 shapes",
             by="model",
+            seeds=all_seeds,
         ),
     ],
     partial(figures.answer, score=SCORE),

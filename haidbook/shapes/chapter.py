@@ -13,7 +13,7 @@ from haidlib.study.results import Run
 
 from ..shared import plots, tables
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Verdict
+from ..shared.claims import Claim, Verdict, all_seeds
 from ..shared.rules import ACCURACY_MARGIN, tested, with_ids, within
 
 
@@ -97,6 +97,7 @@ CHAPTER = Chapter(
             f"It holds if at every level the interval of the convolutions' lead lies below {ACCURACY_MARGIN:g} points,"
             " and fails if at one level it lies above. As a control, the convolutions must clearly gain from the lowest"
             " level to the top one.",
+            seeds=all_seeds,
         )
     ],
     _answer,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from haidlib.study.results import FORMAT, Run, recorded
 
-from .claims import Claim, judge
+from .claims import RELEASE, Claim, judge
 from .descriptions import scale
 
 
@@ -27,7 +27,8 @@ class Chapter(NamedTuple):
     def judged(self, run: Run) -> Run:
         """Return the run in today's form, with the table `verdicts` from today's rules."""
         if run.format < FORMAT:
-            run = replace(self.upgrade(run), format=FORMAT)
+            run = self.upgrade(run)
+            run = replace(run, about=run.about | {RELEASE: "0.4.0"}, format=FORMAT)
         return replace(run, extra=run.extra | {"verdicts": judge(self.claims, run)}) if self.claims else run
 
     def recorded(self) -> Run | None:

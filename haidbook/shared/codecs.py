@@ -16,6 +16,12 @@ def encoded(image: Image.Image, codec: str, quality: int = 75) -> bytes:
     return file.getvalue()
 
 
+def as_jpeg(image: Image.Image) -> Image.Image:
+    """Return the image as the authors' copies of CIFAR-10 hold it: a JPEG of quality 95, with 4:2:0 chroma."""
+    image.save(file := io.BytesIO(), "JPEG", quality=95, subsampling="4:2:0")
+    return decoded(file.getvalue(), image.size)
+
+
 def decoded(file: bytes, size: tuple[int, int]) -> Image.Image:
     """Return a file's image, enlarged to this size."""
     return Image.open(io.BytesIO(file)).resize(size, Image.Resampling.BICUBIC)

@@ -31,7 +31,8 @@ PAPER_SETUP = {
 def details(run: Run) -> dict[str, str]:
     """Describe the shares and the seeds of a run's learning curves."""
     seeds = run.rows.groupby(["model", "share"], sort=False)["seed"].nunique()
-    uneven = f"{seeds.max()} for the first network on all the data, otherwise {seeds.min()}"
+    most = listed(f"{model} on {share:.0%} of the data" for model, share in seeds.index[seeds == seeds.max()])
+    uneven = f"{seeds.max()} for {most}, otherwise {seeds.min()}"
     return {
         "Shares of the data": ", ".join(f"{share:.0%}" for share in sorted(run.rows["share"].unique())),
         "Seeds": uneven if seeds.nunique() > 1 else str(seeds.max()),
@@ -41,6 +42,11 @@ def details(run: Run) -> dict[str, str]:
 def on_all_data(run: Run) -> pd.DataFrame:
     """Return the summary's rows for the networks that were trained on all the data."""
     return run.summary[run.summary["share"] == 1]
+
+
+def seeds_on_all_data(run: Run) -> int:
+    """Count the seeds of the networks that were trained on all the data."""
+    return on_all_data(run)["seeds"].min()
 
 
 def first_curve(run: Run) -> pd.DataFrame:

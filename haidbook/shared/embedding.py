@@ -1,6 +1,6 @@
 """Images as a pretrained model sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -47,7 +47,13 @@ def _encoder(name: str, version: str) -> tuple[nn.Module, Any]:
     return pretrained(name), AutoImageProcessor.from_pretrained(name)
 
 
-def _pooled(model: Any, pixels: torch.Tensor) -> torch.Tensor:
+def loaded_encoder(name: str) -> tuple[nn.Module, Any]:
+    """Return a model and its image processor."""
+    return _encoder(name, fingerprint(name))
+
+
+def pooled_output(model: Any, pixels: torch.Tensor) -> torch.Tensor:
+    """Return the one vector that a model gives for each image of a preprocessed batch."""
     output = model(pixels)
     if (pooled := output.get("pooler_output")) is not None:
         return pooled
@@ -58,10 +64,11 @@ def _pooled(model: Any, pixels: torch.Tensor) -> torch.Tensor:
 
 def activations(images: Iterable[Image.Image], encoder: str) -> torch.Tensor:
     """Return the model's pooled output for each image, or the class token of a ViT that has no pooler."""
-    (model, prepare), images, parts = _encoder(encoder, fingerprint(encoder)), iter(images), []
+    (model, prepare), images, parts = loaded_encoder(encoder), iter(images), []
     while batch := list(islice(images, BATCH_SIZE)):
         with torch.inference_mode(), autocast():
-            parts.append(_pooled(model, prepare(batch, return_tensors="pt")["pixel_values"].to(device())).float())
+            pixels = prepare(batch, return_tensors="pt")["pixel_values"].to(device())
+            parts.append(pooled_output(model, pixels).float())
     return torch.cat(parts).flatten(1).cpu()
 
 
@@ -85,7 +92,14 @@ def embed(
 ) -> tuple[pd.DataFrame, dict[Level, np.ndarray]]:
     """The rows of trials that each name a `level` and an `encoder`, and by level a unit vector for each image."""
     store.original(int(store.rows(split)[0]))  # before the work
-    calls = [trial | {"dataset": HAID(store, trial["level"], split)} for trial in trials]
+    return embed_datasets({trial["level"]: HAID(store, trial["level"], split) for trial in trials}, indices, trials)
+
+
+def embed_datasets(
+    datasets: Mapping[Level, Any], indices: list[int], trials: Sequence[dict[str, Any]]
+) -> tuple[pd.DataFrame, dict[Level, np.ndarray]]:
+    """Do as `embed` does, with the data set of each trial's `level` given."""
+    calls = [trial | {"dataset": datasets[trial["level"]]} for trial in trials]
     rows = run_trials(_embed, calls, indices=indices).drop(columns=["dataset", "indices"])
     return rows, {row.level: predictions(row.trial)["vectors"] for row in rows.itertuples()}
 

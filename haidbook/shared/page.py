@@ -110,9 +110,10 @@ def verdicts_html(rows: pd.DataFrame, with_notes: bool = False) -> str:
     """Write one claim's rows of the table `verdicts` as HTML, with a paragraph for each condition."""
     paragraphs = []
     for condition, found in rows.groupby("condition", sort=False):
-        outcome, remark = found["outcome"].iloc[0], found["note"].iloc[0]
+        outcome, remark, caveat = found[["outcome", "note", "caveat"]].iloc[0]
         sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure] + [remark] * with_notes
         badge = f'<span class="verdict {outcome.replace(" ", "-")}">{outcome}</span>'
         name = f" <code>{escape(str(condition))}</code>" if condition else ""
-        paragraphs.append(f"<p>{badge}{name} {escape(' '.join(sentences))}</p>")
+        warning = f" <i>{escape(caveat)}</i>" if caveat else ""
+        paragraphs.append(f"<p>{badge}{name} {escape(' '.join(sentences))}{warning}</p>")
     return "".join(paragraphs)

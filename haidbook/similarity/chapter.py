@@ -46,7 +46,8 @@ def enough_shapes(levels: pd.DataFrame) -> Verdict:
     notes = [f"From {row.level:,} shapes on, the interval lies below the margin."] if len(enough) else []
     notes += ["A negative difference means that the drawings do better."] if gap.value < 0 else []
     notes += [] if is_sensitive else [f"The run cannot tell even {lowest.level:,} shapes from photographs."]
-    return decide(len(enough) > 0 and is_sensitive, drawn["gap_low"].iloc[-1] >= TAU_MARGIN, [gap], " ".join(notes))
+    holds, fails = len(enough) > 0 and is_sensitive, drawn["gap_low"].iloc[-1] >= TAU_MARGIN
+    return decide(holds, fails, [gap], " ".join(notes), [TAU_MARGIN])
 
 
 def span(taus: pd.Series) -> str:

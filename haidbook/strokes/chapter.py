@@ -10,7 +10,7 @@ import pandas as pd
 from haidlib.study.results import Run
 
 from ..shared.chapter import Chapter
-from ..shared.claims import Claim, Verdict
+from ..shared.claims import Claim, Verdict, all_seeds
 from ..shared.rules import ACCURACY_MARGIN, above_zero, drawn_levels, tested, within
 
 
@@ -69,6 +69,7 @@ CHAPTER = Chapter(
             _more_points_help,
             "It holds if every step from one number of points to the next is clearly up, and fails if one is clearly"
             " down.",
+            seeds=all_seeds,
         ),
         Claim(
             "strokes.simplifying_costs_little",
@@ -77,6 +78,7 @@ CHAPTER = Chapter(
             _simplifying_costs_little,
             f"It holds if the interval of the cost lies below {ACCURACY_MARGIN:g} percentage points, and fails if it"
             " lies above. As a control, raw sketches must clearly beat those with the fewest points.",
+            seeds=all_seeds,
         ),
     ],
     _answer,

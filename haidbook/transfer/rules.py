@@ -1,6 +1,5 @@
 """What the rules of the transfer chapters share. Each reads one model's table, as `scores.compare` makes it."""
 
-import math
 from collections.abc import Sequence
 
 import pandas as pd
@@ -13,8 +12,10 @@ from ..shared.tables import level_name
 from .scores import PEAK
 
 CONTROL = (
-    "As a control, pretraining on photographs must clearly beat random weights. Otherwise the verdict is inconclusive."
+    "A control asks whether pretraining on photographs clearly beats random weights. If it does not, the run may have"
+    " been unable to see a difference, but one that it does see stands."
 )
+REVISED = "when this run was made, a failed control withheld every verdict, also one on a clear difference."
 
 
 def row_at(summary: pd.DataFrame, level: Level) -> pd.Series:
@@ -22,21 +23,9 @@ def row_at(summary: pd.DataFrame, level: Level) -> pd.Series:
     return summary[summary["level"] == level].iloc[0]
 
 
-def with_sample_size(verdict: Verdict, unclear: Estimate) -> Verdict:
-    """If a verdict is inconclusive, add how large a run would show the `unclear` difference, four times in five."""
-    if verdict.outcome != "inconclusive":
-        return verdict
-    margin, difference = (unclear.high - unclear.low) / 2, abs(unclear.value)
-    times = "over 800"
-    if difference > margin / 20:
-        times = f"about {max(2, math.ceil((margin * 2.8 / 1.96 / difference) ** 2))}"
-    needs = f"A difference of {difference:.1f} points would take {times} times as many seeds and test images to show."
-    return verdict._replace(note=f"{verdict.note} {needs}".strip())
-
-
 def control(gain: Estimate) -> Verdict:
     """Judge a control, whose gain must be clearly above zero."""
-    return with_sample_size(decide(gain.low > 0, gain.high < 0, [gain]), gain)
+    return decide(gain.low > 0, gain.high < 0, [gain])
 
 
 def pretraining_helps(summary: pd.DataFrame, score: str) -> Verdict:
@@ -48,16 +37,15 @@ def pretraining_helps(summary: pd.DataFrame, score: str) -> Verdict:
 
 
 def with_controls(verdict: Verdict, controls: Sequence[Verdict]) -> Verdict:
-    """Add the controls' estimates to a verdict, which is inconclusive unless all of them hold."""
-    estimates = [*verdict.estimates, *(one for found in controls for one in found.estimates)]
-    for found in controls:
-        if found.outcome != "holds":
-            return Verdict("inconclusive", estimates, f"A control has not held. {found.note}".strip())
-    return verdict._replace(estimates=estimates)
+    """Add the controls' estimates to a verdict. A failed control may explain an open verdict, and changes no other."""
+    verdict = verdict._replace(estimates=[*verdict.estimates, *(one for found in controls for one in found.estimates)])
+    if verdict.outcome == "inconclusive" and any(found.outcome != "holds" for found in controls):
+        return verdict._replace(note="A control has not held, so the run may be unable to see such a difference.")
+    return verdict
 
 
 def controlled(verdict: Verdict, summary: pd.DataFrame, score: str) -> Verdict:
-    """Let a verdict stand only if the run has shown that it can tell initialisations apart."""
+    """Add the control that the run can tell initialisations apart."""
     return verdict if verdict.outcome == "not run" else with_controls(verdict, [pretraining_helps(summary, score)])
 
 
@@ -66,7 +54,7 @@ def above_random(summary: pd.DataFrame) -> Verdict:
     drawn = drawn_levels(summary)
     least = drawn.loc[drawn["gain_low"].idxmin()]
     gain = estimate(least, "gain", f"Weakest gain over random weights, at {level_name(least['level'])}")
-    return with_sample_size(decide(gain.low > 0, bool((drawn["gain_high"] < 0).any()), [gain]), gain)
+    return decide(gain.low > 0, bool((drawn["gain_high"] < 0).any()), [gain])
 
 
 def peaks(summary: pd.DataFrame, since: int = 0) -> Verdict:
@@ -82,4 +70,4 @@ def peaks(summary: pd.DataFrame, since: int = 0) -> Verdict:
     above, below = drawn[drawn["lead_low"] > 0]["level"], rivals[rivals["gap_low"] > 0]["level"]
     notes = [f"{level_name(level)} clearly beat {PEAK}." for level in above]
     notes += [f"Photographs clearly beat {level_name(level)}." for level in below]
-    return with_sample_size(decide(gap.high < 0, bool(notes), [gap], " ".join(notes)), gap)
+    return decide(gap.high < 0, bool(notes), [gap], " ".join(notes))

@@ -51,6 +51,25 @@ def photographs() -> Iterator[tuple[str, Image.Image]]:
             yield f"{name}/{number:02}.jpg", whole.resize(size.tolist(), box=(x, y, x + width, y + height))
 
 
+def named_as_in_imagenet() -> Iterator[tuple[str, Image.Image]]:
+    """Those of the `photographs` that show one of ImageNet's classes, in folders of its names."""
+    names = {"chelsea": "Egyptian cat", "coffee": "espresso"}
+    for path, image in photographs():
+        if (folder := path.partition("/")[0]) in names:
+            yield path.replace(folder, names[folder]), image
+
+
+def conflicts() -> Iterator[tuple[str, Image.Image]]:
+    """The outlines of a clock and of a keyboard, filled with a cat's fur, and named like Geirhos's images."""
+    fur = Image.fromarray(picture("chelsea"))
+    for number in range(6):
+        name, box = ("clock", (8, 8, 88, 88)) if number % 2 else ("keyboard", (4, 32, 92, 64))
+        pen = ImageDraw.Draw(outline := Image.new("1", (96, 96)))
+        (pen.ellipse if name == "clock" else pen.rectangle)(box, 1)
+        texture = fur.resize((96, 96), box=(30 * number, 0, 30 * number + 300, 300))
+        yield f"{name}/{name}{number}-cat1.png", Image.composite(texture, Image.new("RGB", (96, 96), "white"), outline)
+
+
 def portraits() -> dict[str, Image.Image]:
     """The pictures that show one of Pascal VOC's classes, by its name."""
     import skimage.data

@@ -62,6 +62,13 @@ DATA_SETS = {
     "imagenet-samples": DataSet(
         "The ImageNet sample", by_hand="it is a repository. Clone github.com/EliSchwartz/imagenet-sample-images"
     ),
+    "cue-conflict": DataSet(
+        "The cue-conflict set",
+        by_hand="it is in a repository. Clone github.com/rgeirhos/texture-vs-shape",
+        size=(1280, 16),
+        parent="stimuli/style-transfer-preprocessed-512",
+        classes=r"[a-z]+$",
+    ),
     "voc2007": DataSet(
         "Pascal VOC 2007",
         downloads={
@@ -96,6 +103,8 @@ DATA_SETS = {
     ),
     "demo": DataSet("demo", demo="thumbnails"),
     "demo-photos": DataSet("demo-photos", demo="photographs"),
+    "demo-imagenet": DataSet("demo-imagenet", demo="named_as_in_imagenet"),
+    "demo-conflict": DataSet("demo-conflict", demo="conflicts"),
     "demo-voc": DataSet("demo-voc", demo="scenes"),
     "demo-planted": DataSet("demo-planted", demo="planted"),
 }

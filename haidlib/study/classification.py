@@ -18,7 +18,7 @@ from .augment import Augmentation
 from .batches import Tensors, as_data, to_device
 from .hardware import can_compile, device, device_name
 from .image_cache import ImageCache
-from .intervals import Level, resampled_means, summarise, tabulate
+from .intervals import Level, resampled_means, tabulate, tabulate_accuracy
 from .kept_classifiers import keep_head
 from .models import MODELS, Model, backbone, builder, classifier
 from .preprocessing import centre_crop
@@ -268,12 +268,12 @@ def summarise_curves(rows: pd.DataFrame) -> pd.DataFrame:
         True
     """
     tables = []
-    for (model, share), group in rows.groupby(["model", "share"], sort=False):
-        table = summarise(correct(group))
-        smallest = rows[(rows["model"] == model) & (rows["share"] == rows[rows["model"] == model]["share"].min())]
-        if share == 1 and smallest["share"].iloc[0] < 1:
-            few, many = correct(smallest), correct(group[group["seed"].isin(smallest["seed"])])
-            gain = 100 * resampled_means([many[level].astype(int) - few[level] for level in few])
-            table = table.merge(tabulate(list(few), gain=gain), how="left")
-        tables.append(table.assign(model=model, share=share, seeds=group["seed"].nunique()))
+    for model, group in rows.groupby("model", sort=False):
+        accuracy, smallest = accuracies(group, ["share", "level"]), group["share"].min()
+        for share, part in group.groupby("share", sort=False):
+            table = tabulate_accuracy({level: accuracy[share, level] for level in part["level"]})
+            if share == 1 and smallest < 1:
+                gains = {level: accuracy[1, level] - one for (at, level), one in accuracy.items() if at == smallest}
+                table = table.merge(tabulate(list(gains), gain=np.column_stack([*gains.values()])), how="left")
+            tables.append(table.assign(model=model, share=share, seeds=part["seed"].nunique()))
     return pd.concat(tables, ignore_index=True)

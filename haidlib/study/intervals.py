@@ -92,13 +92,13 @@ def summarise(correct: Mapping[Level, np.ndarray]) -> pd.DataFrame:
     return tabulate_accuracy(dict(zip(correct, 100 * resampled_means(list(correct.values())).T, strict=True)))
 
 
-def tabulate_accuracy(resampled: Mapping[Level, np.ndarray]) -> pd.DataFrame:
-    """Tabulate resampled accuracy by level, with its `gap` to raster, its `ratio` to it, its `step` from the level
-    below, and its `rise` from the lowest.
+def tabulate_accuracy(resampled: Mapping[Level, np.ndarray], baseline: str = "raster") -> pd.DataFrame:
+    """Tabulate resampled accuracy by level, with its `gap` to the `baseline`, its `ratio` to it, its `step` from the
+    level below, and its `rise` from the lowest.
     """
     levels = ordered(resampled)
     accuracy = np.column_stack([resampled[level] for level in levels])
-    raster = accuracy[:, -1:] if "raster" in resampled else np.nan
+    raster = resampled[baseline][:, None] if baseline in resampled else np.nan
     with np.errstate(all="ignore"):  # a resample may have no right answer
         return tabulate(
             levels,

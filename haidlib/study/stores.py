@@ -45,11 +45,12 @@ class Source(NamedTuple):
     images: int = 0
     least_side: int = 0
     resolution: int = 256
+    prefix: str = ""
 
     def size(self) -> int:
         """Count its images, or guess if they are missing."""
         try:
-            return self.images or len(choose(self.data, self.classes).samples)
+            return self.images or len(choose(self.data, self.classes, prefix=self.prefix).samples)
         except (OSError, ValueError):
             return (lookup(self.data).size or [10_000])[0]
 
@@ -64,6 +65,7 @@ def drawn(
     classes: int = 0,
     images: int = 0,
     least_side: int = 0,
+    prefix: str = "",
     **settings: Any,
 ) -> Store:
     """Return a data set's store under $HAID_HOME, after bringing it up to date with its images.
@@ -76,6 +78,7 @@ def drawn(
         classes: take a seeded choice of so many classes, or all for 0.
         images: take a seeded choice of so many images, or all for 0.
         least_side: leave images with a shorter side, in pixels, out of that choice, unless all have one.
+        prefix: take only the files whose names begin so, if there are any.
         **settings: `mode`, `effort`, `seed`, `opacity` and `resolution`, as in :func:`haidlib.datasets.build`.
 
     Returns:
@@ -90,10 +93,11 @@ def drawn(
     source, stored = image_folder(data), store_settings(levels, **settings)
     if (source / MANIFEST).exists():
         return _given(Store(source), stored, classes)
-    chosen = choose(data, classes, images, least_side)
+    chosen = choose(data, classes, images, least_side, prefix)
     stored |= split_settings(chosen.split) | (
         {"part": [classes, images, *[least_side] * bool(least_side)]} if classes or images else {}
     )
+    stored |= {"prefix": prefix} if prefix else {}
     source = home_folder(str(data)) if is_named(data) else source  # a named data set keeps its stores if it moves
     key = hashlib.sha256(json.dumps([str(source), stored]).encode()).hexdigest()[:10]
     folder = home() / "stores" / f"{source.name}-{stored['effort']}-{key}"
@@ -105,15 +109,19 @@ def drawn(
     return store
 
 
-def choose(data: str | PathLike[str], classes: int = 0, images: int = 0, least_side: int = 0) -> Images:
+def choose(
+    data: str | PathLike[str], classes: int = 0, images: int = 0, least_side: int = 0, prefix: str = ""
+) -> Images:
     """Return a data set's images: all, or a seeded choice of so many `classes` or `images`.
 
     Without splits of its own, it is divided 8:1:1, unless it is a choice of images without classes. A choice leaves
-    out the images with a side below `least_side`, unless all are that small.
+    out the images with a side below `least_side`, unless all are that small. If any file's name begins with
+    `prefix`, only such files count.
     """
     root, samples, split, unreadable, *_ = find(data)
     if not split and all(sample.split == "train" for sample in samples) and not _had_own_splits(root):
         split = _OWN_SPLIT
+    samples = [sample for sample in samples if sample.path.rpartition("/")[2].startswith(prefix)] or samples
     if whole_number("classes", classes, 0, 2**31):
         labels = set(sorted({sample.label for sample in samples}, key=partial(hash_key, "classes", 0))[:classes])
         samples = [sample for sample in samples if sample.label in labels]

@@ -1,0 +1,1 @@
+"""The chapter on how pretrained classifiers cope with drawings."""
