@@ -18,10 +18,13 @@ sphinx:
     autodoc_typehints: description
     autodoc_typehints_description_target: documented
     default_role: literal
-    myst_enable_extensions: [colon_fence]  # no mathematics, for which MathJax would come from the network
+    myst_enable_extensions: [colon_fence, dollarmath]
+    html_math_renderer: mathml
     html_context: {default_mode: auto}
     extensions:  # in place of Jupyter Book's list, whose sphinx_thebe throws an error in every page
+      - haidbook.shared.benchmark_tables
       - haidbook.shared.glossary_links
+      - haidbook.shared.mathml
       - haidbook.shared.source_pages
       - jupyter_book
       - myst_nb

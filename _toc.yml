@@ -72,6 +72,8 @@ parts:
   - caption: Reference
     chapters:
       - file: docs/glossary
+      - file: docs/statistics
+      - file: docs/references
       - file: docs/fit
       - file: docs/store
       - file: docs/data

@@ -1,6 +1,7 @@
 """The time of every command but `haid fit`, at two sizes, and of every notebook on the demo profile."""
 
 import argparse
+import json
 import os
 import re
 import subprocess
@@ -20,6 +21,7 @@ COMMANDS = {
     "export a tree": "export store tree --layout levels --size 224 --quiet",
     "import": "import svgs imported --quiet",
     "data --from": "data imagewoof --from photos",
+    "evaluate": "evaluate photos --model resnet18.a1_in1k --levels 10 --class-map map.json -o evaluated",
     "info of the home": "info",
     "clean --dry-run": "clean --dry-run",
     "run --dry-run": "run --profile cpu --dry-run caltech -p data photos",
@@ -32,6 +34,7 @@ def commands(photos: Path) -> list[dict]:
     for count in 200, 2000:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             linked(spread(photos, count), Path("photos"))
+            Path("map.json").write_text(json.dumps({folder: folder for folder in range(10)}))
             for name, line in COMMANDS.items():
                 elapsed, megabytes = process_cost([*HAID, *line.split()], HAID_HOME=f"{folder}/home")
                 rows[name] |= {f"seconds, {count:,}": round(elapsed, 1), f"MB, {count:,}": round(megabytes)}

@@ -72,6 +72,19 @@ class Files(Dataset):
         return square(cairo(self.paths[index].read_text())), 0
 
 
+class Constant(Dataset):
+    """One ready image, which shows the most that the `DataLoader` and the transform can serve."""
+
+    def __init__(self, image) -> None:
+        self.image = image
+
+    def __len__(self) -> int:
+        return 512
+
+    def __getitem__(self, index: int) -> tuple[torch.Tensor, int]:
+        return square(self.image), 0
+
+
 def rate(dataset: Dataset, method: str, count: int) -> float:
     """Images a second with two workers, once they have started."""
     sampler = RandomSampler(dataset, num_samples=count + 2 * BATCH)
@@ -93,7 +106,9 @@ def main() -> None:
             for method in "fork", "spawn":
                 ours = rate(HAID(store, level, transform=square, size=SIZE), method, 8192)
                 theirs = rate(Files(folder / str(level)), method, 128 if level > 100 else 512)
-                rates = {"ours_a_second": round(ours), "cairosvg_a_second": round(theirs)}
+                most = rate(Constant(HAID(store, level, size=SIZE)[0][0]), method, 8192)
+                rates = {"ours_a_second": round(ours), "constant_a_second": round(most)}
+                rates["cairosvg_a_second"] = round(theirs)
                 rows.append({"shapes": level, "workers": method} | rates | {"speed_up": round(ours / theirs, 1)})
         report("loader", rows)
         small = build(source, folder / "small", 100)

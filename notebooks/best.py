@@ -95,9 +95,9 @@ chapter.show_kodak()
 
 # %% [markdown]
 # We did not rerun the two published rows, and they use another kind of shape: closed Bézier curves, optimised on a GPU.
-# Both are from the paper on Vector Scaffolding (arXiv 2605.11913), through a third party's summary. We could confirm
-# only its 28.3 dB elsewhere. VTracer's row is interpolated at the size of the `best` effort's files
-# ([method](../docs/benchmarks.md#kodak)).
+# Both are from the paper on Vector Scaffolding ([Lee et al., 2026](../docs/references.md)), through a third party's
+# summary. We could confirm only its 28.3 dB elsewhere. VTracer's row is interpolated at the size of the `best` effort's
+# files ([method](../docs/benchmarks.md#kodak)).
 #
 # ## Verdict
 #

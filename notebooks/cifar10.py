@@ -239,6 +239,9 @@ page.show_verdicts()
 page.show_setup()
 
 # %% [markdown]
+# The authors rasterised their drawings with NanoSVG. [A benchmark](../docs/benchmarks.md#the-authors-rasteriser)
+# measures how far its pixels are from ours.
+#
 # ## Rerunning it
 
 # %% tags=["remove-input"]

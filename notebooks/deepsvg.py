@@ -9,11 +9,11 @@
 # %% [markdown]
 # # How exactly can a small DeepSVG redraw an icon?
 #
-# *DeepSVG* (Carlier and others, NeurIPS 2020) is an autoencoder of SVG icons. It predicts each coordinate by
-# *classification* among whole pixels, where *regression* would predict a real number. Published notes on using it
-# report a puzzle: trained on nothing but 1,000 copies each of a circle, a square and a star, it draws all three
-# squiggly. We build a small model of that kind, measure which of DeepSVG's settings move its lines, and then try it on
-# icons that it has not seen.
+# *DeepSVG* ([Carlier et al., 2020](../docs/references.md)) is an autoencoder of SVG icons. It predicts each coordinate
+# by *classification* among whole pixels, where *regression* would predict a real number.
+# [Pascal Wichmann's notes](../docs/references.md) on using it report a puzzle: trained on nothing but 1,000 copies each
+# of a circle, a square and a star, it draws all three squiggly. We build a small model of that kind, measure which of
+# DeepSVG's settings move its lines, and then try it on icons that it has not seen.
 
 # %% tags=["remove-input"]
 from haidbook.deepsvg import figures
@@ -326,7 +326,10 @@ run = page.publish(Run("deepsvg", rows, summary, provenance, extra=extra))
 #
 # ### What moves a line?
 #
-# The table gives each shape's displacement, in the worst seed.
+# The table gives each shape's displacement, in the worst seed. A square whose corners have moved still has straight
+# sides, so we also measure its [*squiggle*](../haidbook/deepsvg/ablation.py). An outline without any keeps turning the
+# same way, and we add up the degrees by which it turns the other way. This measure was added post hoc, and no verdict
+# rests on it.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The circle, the square and the star as several recipes draw them"}}
 figures.show_ablation(run)
@@ -336,10 +339,10 @@ figures.show_ablation(run)
 # with another, such as classification. Our reading is that once the copies differ, each coordinate must be worked out
 # from the latent vector and gets an error of its own. The loose fit bends the circle, which no training can undo.
 #
-# Displacement is not squiggle. Without the loose fit's subdivision, a square keeps four straight sides however far its
-# corners move. We have not measured how wavy a line is, so the table does not show what causes the squiggles. This is
-# also our small model under DeepSVG's settings: we have not run DeepSVG itself, which the notes trained for about 500
-# epochs.
+# Squiggle has a narrower cause. In that run the square squiggles in every recipe that has both augmentation and the
+# loose fit, and in no other. Augmentation makes the points err, and only the loose fit's subdivision puts points along
+# a side, where an error bends it. Classification is not needed for that, though the squiggle is larger with it. This is
+# our small model under DeepSVG's settings: we have not run DeepSVG itself, which Wichmann trained for about 500 epochs.
 #
 # ### Unseen icons
 

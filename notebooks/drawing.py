@@ -9,10 +9,10 @@
 # %% [markdown]
 # # Can classifiers draw?
 #
-# Our other drawings all copy a photograph. In *Shared Visual Abstractions* (Tom White, 2019) there is none: a few
-# strokes in a few inks are moved at random until an *ensemble* of ImageNet classifiers sees a class. We call the result
-# a *print*. White reports that *held-out models*, which took no part in the drawing, see the class too, at times more
-# strongly than in any photograph, and that twelve people all picked the right word.
+# Our other drawings all copy a photograph. In *Shared Visual Abstractions* ([White, 2019](../docs/references.md)) there
+# is none: a few strokes in a few inks are moved at random until an *ensemble* of ImageNet classifiers sees a class. We
+# call the result a *print*. White reports that *held-out models*, which took no part in the drawing, see the class too,
+# at times more strongly than in any photograph, and that twelve people all picked the right word.
 
 # %% tags=["remove-input"]
 from haidbook.drawing import figures

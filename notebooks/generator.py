@@ -20,34 +20,17 @@ use_theme()
 figures.show_speed_up()
 
 # %% [markdown]
-# ## Error against speed
-#
-# These figures are those of release 0.4.0; [the chapter on the `best` effort](best.ipynb) has today's at 100 shapes.
-# They are recorded by [a benchmark](../docs/benchmarks.md), which runs both tools on one thread. Error is
-# the RMSE between an image and its SVG, as CairoSVG renders it. The line follows the `fast` effort from a quarter of
-# its usual number of candidates to sixteen times as many.
-
-# %% tags=["remove-input"] mystnb={"image": {"alt": "Error against speed-up, for photographs and for CIFAR-10"}}
-figures.show_error_against_speed()
-
-# %% [markdown]
-# Each cell below gives our error as a share of Primitive's, and then the speed-up.
-
-# %% tags=["remove-input"]
-figures.show_benchmark()
-
-# %% [markdown]
 # ## Scoring without painting
 #
 # Primitive paints each candidate and compares pixels, about 20,000 times for each shape. Neither is needed.
-# With canvas `c`, target `t` and opacity `a`, define at each pixel
+# Let $c$ be a pixel's colour on the canvas, $t$ its colour in the target, and $a$ the opacity. Define
 #
-#     u = t - (1 - a) c        q = |u|² - |t - c|²
+# $$u = t - (1 - a)\,c, \qquad q = \|u\|^2 - \|t - c\|^2.$$
 #
-# For a shape of `n` pixels, over which these add up to `U` and `Q`, the best colour is `k = U / (a n)`. Painting it
+# For a shape of $n$ pixels, over which these add up to $U$ and $Q$, the best colour is $k = U / (a n)$. Painting it
 # changes the squared error by
 #
-#     Q - 2 a k·U + n a² |k|²
+# $$Q - 2 a\, k \cdot U + n a^2 \|k\|^2.$$
 #
 # So a shape needs only its sums. With running sums along each row, a row of any length takes two look-ups. The cell
 # below checks the formula against painting, for a disc.
@@ -120,8 +103,24 @@ by_effort = {
 figures.show_efforts(by_effort, levels, tiny, picture)
 
 # %% [markdown]
-# Its budget for each kind is set so that the mix comes out like Primitive's. From the same benchmark, for the first
-# 100 shapes in the mixed mode:
+# Its budget for each kind is set so that the mix comes out like Primitive's. From [a benchmark](../docs/benchmarks.md),
+# for the first 100 shapes in the mixed *mode*:
 
 # %% tags=["remove-input"]
 figures.show_mix()
+
+# %% [markdown]
+# ## Error against speed
+#
+# These figures are recorded by [a benchmark](../docs/benchmarks.md), which runs both tools on one thread. Error is the
+# *RMSE* between an image and its SVG, as CairoSVG renders it. The line follows the `fast` *effort* from a quarter of
+# its usual number of candidates to sixteen times as many.
+
+# %% tags=["remove-input"] mystnb={"image": {"alt": "Error against speed-up, for photographs and for CIFAR-10"}}
+figures.show_error_against_speed()
+
+# %% [markdown]
+# Each cell below gives our error as a share of Primitive's, and then the speed-up.
+
+# %% tags=["remove-input"]
+figures.show_benchmark()

@@ -40,10 +40,11 @@ findings.show_curves()
 #
 # ## How far to trust that
 #
-# Most of our runs are much smaller than the paper's, and the tables at the end give both scales. A small run has
-# small images, which lack much of the detail that the paper is about: it can show a trend, but cannot confirm or refute
-# the paper's numbers. A *verdict* comes from a rule that was fixed before the run, and most rest on 95% intervals. Each
-# chapter says how it departs from the paper. [What ran where](runs.ipynb) lists every run.
+# Most of our runs are much smaller than the paper's, and the tables at the end give both scales. A small run has small
+# images, which lack much of the detail that the paper is about: it can show a trend, but cannot confirm or refute the
+# paper's numbers. A *verdict* comes from a rule that was fixed before the run, and most rest on
+# [95% intervals](../docs/statistics.md). Each chapter says how it departs from the paper. [What ran where](runs.ipynb)
+# lists every run.
 
 # %% tags=["remove-input"]
 index.show_tally()
@@ -66,7 +67,8 @@ index.show_tally()
 #
 # Each chapter gives its question and answer, its method as code that you can change, its results, and its verdicts.
 # The results are those of a *recorded run* on real data. If you rerun a chapter with your own data or with another
-# *profile* of settings, the same cells show yours. The [glossary](../docs/glossary.md) explains our terms.
+# *profile* of settings, the same cells show yours. The [glossary](../docs/glossary.md) explains our terms, and
+# the [references](../docs/references.md) give our sources.
 #
 # To go on, [draw your own pictures](../docs/fit.md), [rerun a chapter](../docs/study.md), or
 # [run the study on your own images](../docs/own.md).

@@ -170,7 +170,7 @@ summary = pd.concat(tables, ignore_index=True)
 # %% [markdown]
 # ### Question 2: shape or texture
 #
-# A *cue-conflict* image has the shape of one category and the texture of another, such as a cat with an elephant's
+# A *cue-conflict image* has the shape of one category and the texture of another, such as a cat with an elephant's
 # skin. Geirhos et al. made 1,200 of them by style transfer, among sixteen categories, and published them (CC BY 4.0)
 # with ten people's answers. We draw them with the first effort. A network
 # [scores each category](../haidbook/robustness/networks.py) by the mean probability of the ImageNet classes in it. The

@@ -10,7 +10,7 @@
 # # Do networks see the similarities that people see?
 #
 # People can say how unlike two pictures are. Multidimensional scaling turns those *judgements* into a *space*, with a
-# point for each picture. The blog post *A Similarity Space for Shapes (Part 2)* compares such spaces with pixels, a
+# point for each picture. A blog post ([Bechberger, 2020](../docs/references.md)) compares such spaces with pixels, a
 # pretrained network and features that people rated. It asks how well each one's distances rank the pairs, by Kendall's
 # *tau*: 1 is the order of the judgements, and 0 is chance. We repeat that, and then give the networks our drawings.
 
@@ -43,9 +43,9 @@ draws = 1000  # resamples, at most 2,000
 # %% [markdown]
 # ### The data
 #
-# The blog post's drawings are unpublished, so our recorded run uses 92 photographs of objects that 16 people arranged
-# by similarity (Mur and others, 2013; Kriegeskorte and others, 2008). Its *categories*, such as animate or face, are
-# the data set's own labels, and are no ratings.
+# Bechberger's drawings are unpublished, so our recorded run uses 92 photographs of objects that 16 people arranged by
+# similarity ([Mur et al., 2013; Kriegeskorte et al., 2008](../docs/references.md)). Its *categories*, such as animate
+# or face, are the data set's own labels, and are no ratings.
 #
 # The demo involves no people, and only checks the method. Its ellipses differ in width and height, its "judgements" are
 # noisy copies of the distances in those two, and a space must find them again.
@@ -84,7 +84,7 @@ for name, given in ("features", features), ("categories", categories):
 figures.show_extreme_pairs(people, names, judged)
 
 # %% [markdown]
-# The blog post scores its spaces on the judgements that they were fitted to. We do not:
+# Bechberger scores the spaces on the judgements that they were fitted to. We do not:
 #
 # - **People** are split in half. All fitting uses one half's mean, and all scoring the other's. The *noise ceiling* is
 #   how well the first half's own judgements do. A space can pass it a little, by smoothing their noise.
@@ -256,7 +256,7 @@ figures.show_levels(run)
 # %% [markdown]
 # ## Verdicts
 #
-# The first four claims follow the blog post, and their rules were fixed before the recorded run. The last is our own.
+# The first four claims follow Bechberger, and their rules were fixed before the recorded run. The last is our own.
 
 # %% tags=["remove-input"]
 page.show_verdicts()

@@ -168,6 +168,21 @@ def test_the_dark_theme_leaves_pictures_as_they_are(browser):
     expect(page.locator("article img").first).to_have_css("filter", "none")
 
 
+def test_formulas_are_set_as_mathematics(browser):
+    page, _ = open_page(browser, "phone")
+    page.goto((HTML / "book/generator.html").as_uri())
+    assert page.locator("math[display=block]").first.bounding_box()["width"] > 100 and "$" not in page.inner_text(
+        "article"
+    )
+
+
+def test_the_benchmarks_tables_have_headings_in_words(browser):
+    page, _ = open_page(browser, "desktop")
+    page.goto((HTML / "docs/benchmarks.html").as_uri())
+    headings = page.locator("article th").all_inner_texts()
+    assert "Peak memory (MB)" in headings and not [one for one in headings if "_" in one]
+
+
 def test_an_option_keeps_its_two_hyphens():
     assert not [name for name in PAGES if re.search(r"\s\u2013[a-z]", (HTML / f"{name}.html").read_text())]
 

@@ -1,12 +1,16 @@
 """The intervals, and the rules that several chapters share. Each chapter's own rules are tested in book/."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from made_up_results import answers, exact
-from scipy.stats import spearmanr
+from scipy.stats import norm, spearmanr, t
 
 from haidbook.shared import rules
-from haidlib.study.intervals import resampled_correlations, summarise
+from haidbook.shared.claims import Claim, Estimate, all_seeds, decide, judge
+from haidlib.study import intervals
+from haidlib.study.intervals import resampled_correlations, resampled_means, summarise
+from haidlib.study.results import Run
 
 
 def test_intervals_agree_with_the_normal_approximation():
@@ -23,6 +27,48 @@ def test_differences_are_paired_and_seeds_count():
     unsteady = np.concatenate([answers({0: percent}, 2000)[0] for percent in (50, 60, 70)])
     row = summarise({100: unsteady, "raster": unsteady}).iloc[0]
     assert row.accuracy_high - row.accuracy_low > 14
+
+
+def test_one_seed_takes_the_pooled_variance_and_an_untrained_condition_none():
+    three_seeds = np.array([[1.0], [2], [3]]).repeat(5, 1)
+    found = resampled_means([three_seeds, three_seeds + 10, np.full((1, 5), 7.0), np.full(5, 7.0)])
+    reach = t.ppf(0.975, 4) * np.array([3**-0.5, 3**-0.5, 1, 0])
+    assert np.percentile(found[1:] - found[0], 97.5, axis=0) == pytest.approx(reach, rel=0.05)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seeds", "own", "shared"), [(3, 0.01, 0), (3, 0.1, 0), (3, 0.05, 0.05), (2, 0.1, 0), (5, 0.1, 0)]
+)
+def test_the_interval_of_a_gap_covers_the_truth(seeds, own, shared, monkeypatch):
+    """A network is right if its skill exceeds an image's difficulty. A seed adds `own` and `shared` noise to it."""
+    monkeypatch.setattr(intervals, "RESAMPLES", 400)
+    rng, skills, images, runs = np.random.default_rng(0), np.array([0.25, 0.42, 0.5, 0.55, 0.7]), 500, 1000
+    truth = norm.cdf(skills / np.sqrt(1 + own**2 + shared**2))
+    covered = np.zeros(2)
+    for _ in range(runs):
+        difficulty = rng.normal(size=images) * 0.8 + rng.normal(size=(5, 1, images)) * 0.4
+        difficulty = difficulty + rng.normal(size=(5, seeds, images)) * 0.2**0.5  # its variance is 1 in all
+        skill = skills[:, None] + own * rng.normal(size=(5, seeds)) + shared * rng.normal(size=seeds)
+        found = resampled_means(skill[..., None] > difficulty)[1:]
+        low, high = np.percentile([found[:, 4] - found[:, 3], found[:, 3]], [2.5, 97.5], axis=1)
+        covered += (low <= (true := np.array([truth[4] - truth[3], truth[3]]))) & (true <= high)
+    print(covered / runs)
+    assert (covered / runs >= 0.93).all()
+
+
+@pytest.mark.parametrize(("seeds", "outcome"), [(2, "inconclusive"), (3, "holds")])
+def test_a_verdict_on_trained_networks_needs_three_seeds(seeds, outcome):
+    claim = Claim("a.b", "It rises.", "points", lambda run: rules.rises(run.summary), "", seeds=all_seeds)
+    run = Run("a", pd.DataFrame({"seed": range(seeds)}), summarise(answers({10: 30, 100: 50}, 500, seeds)), {})
+    (row,) = judge([claim], run).itertuples()
+    assert row.outcome == outcome and ("this run has 2" in row.caveat) == (seeds == 2)
+
+
+@pytest.mark.parametrize(("bound", "times"), [(0, 8), (0.5, 32)])
+def test_an_open_verdict_estimates_the_run_that_would_settle_it(bound, times):
+    one = Estimate("gap", "The gap", 1, 1 - 1.96, 1 + 1.96)  # one standard error takes 2.8 squared times the run
+    assert f"about {times} times" in decide(False, False, [one], bounds=[bound]).caveat
 
 
 def test_rank_correlations_and_their_spread():
@@ -52,18 +98,18 @@ def test_an_estimate_has_the_same_id_in_a_table_of_numbers_alone():
     ] * 2
 
 
-def estimates(*intervals):
+def estimates(*bounds):
     """A difference for each pair of bounds."""
-    resampled = {str(n): np.r_[np.mean(ends), np.repeat(ends, 100)] for n, ends in enumerate(intervals)}
+    resampled = {str(n): np.r_[np.mean(ends), np.repeat(ends, 100)] for n, ends in enumerate(bounds)}
     return rules.tested(rules.differences(resampled), dict.fromkeys(resampled, "A difference"))
 
 
 @pytest.mark.parametrize(
-    ("intervals", "outcome"),
+    ("bounds", "outcome"),
     [([(1, 2)], "holds"), ([(1, 2), (-1, 2)], "inconclusive"), ([(1, 2), (-2, -1)], "fails"), ([], "not run")],
 )
-def test_all_differences_must_be_clearly_above_zero(intervals, outcome):
-    assert rules.above_zero(estimates(*intervals)).outcome == outcome
+def test_all_differences_must_be_clearly_above_zero(bounds, outcome):
+    assert rules.above_zero(estimates(*bounds)).outcome == outcome
 
 
 @pytest.mark.parametrize(

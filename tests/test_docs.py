@@ -42,6 +42,7 @@ def commands(page, pattern):
         "docs/store.md",
         "docs/data.md",
         "docs/vector.md",
+        "docs/statistics.md",
         pytest.param("docs/extend.md", marks=pytest.mark.slow),
     ],
 )
@@ -174,6 +175,8 @@ OWN_DATA = {
     "miniimagenet caltech cifar10 modes shapes": f"-p data photos {TINY} -p levels 5,10",
     "embeddings entropy": "-p data photos -p levels 5,10",
     "budget": f"-p data photos {TINY}",
+    "resolution": f"-p data photos {TINY} -p levels 5 -p main_levels 10 -p sizes 32,48",
+    "robustness": "-p data photos -p levels 5 -p models resnet18.a1_in1k -p conflicts '' -p encoder ''",
     "fidelity": f"-p data photos -p photos photos {TINY} -p levels 5,10 -p top_levels 5,10",
     "filesize compression": "-p data photos/cat",
     "segmentation detection attention": f"-p data voc -p train train -p test val {TINY} -p levels 10"
@@ -187,6 +190,9 @@ def test_each_chapter_takes_a_small_folder_under_the_cpu_profile(names, clone, m
     """The photographs are fewer and smaller than the profile asks for, and have no splits."""
     make_images([f"{label}/{number}.jpg" for label in ("cat", "dog") for number in range(8)], "photos")
     shutil.copytree(image_folder("demo-voc"), "voc")
+    if names == "robustness":  # its classes must be the model's
+        Path("photos/cat").rename("photos/tabby")
+        Path("photos/dog").rename("photos/beagle")
     assert main(["run", "--profile", "cpu", "--jobs", "2", *names.split(), *shlex.split(OWN_DATA[names])]) == 0
     for name in names.split():
         run = read_run(haid_home / "results", name)

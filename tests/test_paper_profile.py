@@ -70,9 +70,9 @@ def test_each_model_takes_a_step_at_the_real_resolution(model, parameters, photo
 def test_a_dry_run_lists_every_trial_and_names_the_missing_data(capsys, haid_home):
     assert main(["run", "--profile", "paper", "--dry-run"]) == 1
     said = capsys.readouterr().out
-    assert "miniimagenet: 72 trials" in said and said.count("model mobilenet_v2, share 0.4, level 100:") == 2
+    assert "miniimagenet: 132 trials" in said and said.count("model mobilenet_v2, share 0.4, level 100:") == 2
     assert all(f"haid data {name}" in said for name in ("miniimagenet", "caltech256", "cifar10", "voc2012"))
-    assert "detection: 30 trials" in said and said.count("on masks, model") == 16
+    assert "detection: 90 trials" in said and said.count("on masks, model") == 48
     assert "hours of networks" in said and "GB kept" in said and not (haid_home / "stores").exists()
 
 

@@ -3,7 +3,11 @@
 import math
 from collections.abc import Collection
 
+import numpy as np
+
 from haidlib.vector import Graphic, read_svg
+from haidlib.vector.geometry import flattened
+from haidlib.vector.sketches import resampled
 
 FACTORS = "augmentation", "classification", "loose_fit", "sampling", "dropout"
 SCORED_ZOOM = 0.7  # the middle of the augmentation's range
@@ -23,6 +27,16 @@ def factors_of(recipe: str) -> list[str]:
 def outlined(elements: str) -> Graphic:
     """Read SVG elements on a canvas of 24 units as black lines in the 256 box."""
     return read_svg(f'<svg viewBox="0 0 24 24" {_PEN}>{elements}</svg>').boxed()
+
+
+def squiggle(graphic: Graphic) -> float:
+    """Return the degrees by which the lines turn against their main direction of turning. A convex outline has none."""
+    total = 0.0
+    for path in graphic.paths:
+        steps = np.diff(resampled(flattened(path), 2), axis=0) @ [1, 1j]
+        turns = np.angle(steps[1:] * steps[:-1].conj(), deg=True)
+        total += min(turns[turns > 0].sum(), abs(turns[turns < 0].sum()))
+    return total
 
 
 def three_shapes() -> dict[str, Graphic]:

@@ -8,9 +8,10 @@ import pandas as pd
 from PIL import Image
 
 from haidlib.study.results import Run
+from haidlib.vector import read_svg
 
 from ..shared import pictures, svg_figures, tables
-from .ablation import FACTORS, factors_of, recipe_id
+from .ablation import FACTORS, factors_of, recipe_id, squiggle
 from .chapter import ALL, NONE
 from .icons import Icons
 
@@ -39,10 +40,14 @@ def show_data(icons: Icons, data: str) -> None:
 
 
 def show_ablation(run: Run) -> None:
-    """Tabulate each shape's largest displacement under each recipe, and show the shapes of some recipes."""
+    """Tabulate each shape's displacement and the square's squiggle by recipe, and show the shapes of some recipes."""
     ablation, source = run.extra["ablation"], replace(run, about={"data": "a circle, a square and a star"})
     worst = ablation.pivot_table("worst", "factors", "shape", "max", sort=False)
-    table = worst.map("{:.2f}".format).rename(index=_recipe_name, columns=lambda name: f"{name.capitalize()} (pixels)")
+    table = worst.map("{:.2f}".format).rename(columns=lambda name: f"{name.capitalize()} (pixels)")
+    squares = ablation[ablation["shape"] == "square"]
+    squiggles = squares["svg"].map(lambda svg: squiggle(read_svg(svg))).groupby(squares["factors"]).max()
+    table["Squiggle of the square (degrees)"] = squiggles.map("{:.0f}".format)
+    table = table.rename(index=_recipe_name)
     tables.show_table(table.rename_axis(columns=None).reset_index(names="Ablation factors in the recipe"), source)
     _name_extremes(worst.max(axis=1))
     shown = ablation[(ablation["seed"] == ablation["seed"].iloc[0]) & ablation["factors"].isin(_PICTURED)]

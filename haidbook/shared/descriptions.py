@@ -1,6 +1,7 @@
 """A run's setup in words, from its provenance and its rows."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -83,7 +84,8 @@ def data_caption(source: Run | str) -> str:
 
 def _titles(provenance: Provenance) -> str:
     parts = [replace(provenance, parts={}), *provenance.parts.values()]
-    return listed(dict.fromkeys(one.title if one.is_real else f"the demo set “{one.data}”" for one in parts))
+    titles = (one.title if one.is_real else f"the demo set “{one.data}”" for one in parts)
+    return listed(dict.fromkeys(re.sub("^The ", "the ", title) for title in titles))
 
 
 def listed(phrases: Iterable[str]) -> str:

@@ -88,6 +88,7 @@ class Page:
             blocks.append(f"<p>{escape(claim.context)}</p>" if claim.context else "")
             blocks.append(f"<p><i>Our rule:</i> {escape(claim.rule_wording)}</p>{found}</div>")
         key = "Brackets hold 95% intervals. “Clearly” means that the interval of a difference leaves out zero."
+        key += ' <a href="../docs/statistics.html">Intervals and verdicts</a> gives the method.'
         source = data_caption(self.run) if self.run else ""
         display(HTML(f'{"".join(blocks)}<p class="data-source">{key} {escape(source)}</p>'))
 

@@ -67,7 +67,10 @@ def peaks(summary: pd.DataFrame, since: int = 0) -> Verdict:
         return not_run(f"{PEAK} shapes")
     gap = estimate(row_at(drawn, PEAK), "gap", f"Lead of photographs over {PEAK} shapes")
     rivals = drawn[drawn["level"] >= since if since else drawn["level"] == PEAK]
-    above, below = drawn[drawn["lead_low"] > 0]["level"], rivals[rivals["gap_low"] > 0]["level"]
-    notes = [f"{level_name(level)} clearly beat {PEAK}." for level in above]
-    notes += [f"Photographs clearly beat {level_name(level)}." for level in below]
-    return decide(gap.high < 0, bool(notes), [gap], " ".join(notes))
+    above, below = drawn[drawn["lead_low"] > 0], rivals[rivals["gap_low"] > 0]
+    against = [estimate(row, "lead", f"Lead of {level_name(row.level)} over {PEAK}") for _, row in above.iterrows()]
+    against += [
+        estimate(row, "gap", f"Lead of photographs over {level_name(row.level)}")
+        for _, row in below[below["level"] != PEAK].iterrows()
+    ]
+    return decide(gap.high < 0, len(above) + len(below) > 0, [gap, *against])

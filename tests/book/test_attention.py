@@ -56,9 +56,9 @@ def test_a_cell_is_shown_where_it_looks():
         ({100: 35}, 5, RCNN, "fails"),
         ({1000: 50}, 5, RCNN, "fails"),
         ({100: 40.1}, 5, RCNN, "inconclusive"),
-        ({"untrained": 40}, 5, RCNN, "inconclusive"),
-        ({}, -0.1, RCNN, "inconclusive"),
-        ({}, 5, RCNN | {"random": 27}, "inconclusive"),
+        ({"untrained": 40}, 5, RCNN, "holds"),  # a failed control hides no clear difference
+        ({100: 35}, -0.1, RCNN, "fails"),
+        ({100: 40.1}, 5, RCNN | {"random": 27}, "inconclusive"),
     ],
 )
 def test_the_rule_for_attention(change, lift, detection, outcome):
@@ -71,4 +71,4 @@ def test_the_record_of_0_4_0_stays_inconclusive_and_shows_its_three_controls():
     run = released(CHAPTER)
     assert outcomes(run) == {"attention.most_concentrated": "inconclusive"}
     assert run.extra["verdicts"]["measure"].tolist() == ["gap@100", "pretraining_helps", "gain@raster", "lift@raster"]
-    assert set(run.extra["verdicts"]["condition"]) == {"resnet10"} and "cannot tell" in CHAPTER.answer(run)
+    assert set(run.extra["verdicts"]["condition"]) == {"resnet10"} and "unable to tell" in CHAPTER.answer(run)

@@ -15,6 +15,6 @@ from haidlib.study.results import Run
     ],
 )
 def test_the_answer_agrees_with_the_verdict(accuracy, outcome, words):
-    summary = summarise(nested(accuracy)).assign(model="resnet10", share=1.0)
+    summary = summarise(nested(accuracy)).assign(model="resnet10", share=1.0, seeds=3)
     run = CHAPTER.judged(Run("caltech", summary, summary, {"data": "photos"}))
     assert set(run.extra["verdicts"]["outcome"]) == {outcome} and words in CHAPTER.answer(run)

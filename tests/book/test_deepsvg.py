@@ -10,11 +10,12 @@ from svg_cases import square, svg
 from worked_cases import OLD, intervals, old_run, outcome
 
 from haidbook.deepsvg import autoencoder, icons
-from haidbook.deepsvg.ablation import FACTORS, factors_of, recipe_id
+from haidbook.deepsvg.ablation import FACTORS, factors_of, recipe_id, squiggle
 from haidbook.deepsvg.chapter import CHAPTER, exact_shapes
 from haidlib import vector
 from haidlib.study.results import read_run
 from haidlib.study.training import train
+from haidlib.vector import read_svg
 
 
 def test_icons_keep_to_their_family_and_all_left_out_are_counted(tmp_path):
@@ -90,3 +91,16 @@ def test_old_recipes_get_the_factors_that_their_names_say():
 def test_an_old_run_keeps_its_count_of_icons_left_out(phrase, count):
     run = read_run(OLD, "deepsvg")
     assert CHAPTER.judged(replace(run, about=run.about | {"left_out": phrase})).provenance.left_out == count
+
+
+@pytest.mark.parametrize(
+    ("points", "degrees"),
+    [
+        ("0,0 100,0 100,100 0,100", 0),
+        ("7,3 120,0 90,100 0,80", 0),  # moved corners
+        ("0,0 100,0 100,100 50,50 0,100", 90),  # a dent with a right angle
+    ],
+)
+def test_squiggle_counts_bends_and_not_displacement(points, degrees):
+    graphic = read_svg(f'<svg viewBox="0 0 256 256"><polygon points="{points}"/></svg>')
+    assert squiggle(graphic) == pytest.approx(degrees, abs=0.01)

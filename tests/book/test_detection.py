@@ -34,9 +34,9 @@ def test_faster_rcnns_claim_is_not_judged_on_ssd_lite():
     assert beats_raster(table(SSD, model="mobilenet_v2")).outcome == "not run"
 
 
-def test_the_record_of_0_4_0_stays_inconclusive_and_says_what_did_not_run():
+def test_the_record_of_0_4_0_is_judged_anew_and_says_what_did_not_run():
     run = released(CHAPTER)
-    assert list(outcomes(run).values()) == ["inconclusive"] * 3
+    assert list(outcomes(run).values()) == ["fails", "inconclusive", "fails"]
     assert run.provenance.settings["recipes"]["resnet10"]["rois_per_image"] == 32
     assert CHAPTER.details(run)["SSD-Lite"] == "not run"
     assert "cannot tell" in CHAPTER.answer(run) and "worse than them at 10 shapes" in CHAPTER.answer(run)

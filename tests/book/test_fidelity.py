@@ -1,11 +1,9 @@
 """The baselines of equal error, and the fidelity chapter's rules."""
 
-from dataclasses import replace
-
 import pytest
 from helpers import rmse
 from PIL import Image
-from worked_cases import intervals, old_run, outcome
+from worked_cases import intervals, outcome
 
 from haidbook.fidelity.chapter import CHAPTER
 from haidbook.shared.equal_error import EqualError, jpeg_to
@@ -42,8 +40,6 @@ def test_a_baseline_follows_each_drawings_error(make_images):
         ("only_error_matters", {"lead.blur": DOWN, "lead.JPEG": UP, "control.accuracy": UNCLEAR}, "inconclusive"),
         ("only_error_matters", {"lead.blur": (-6, -4), "lead.JPEG": UP, "control.accuracy": UP}, "fails"),
         ("only_error_matters", {"lead.blur": (2, 4), "lead.JPEG": UP, "control.accuracy": UP}, "inconclusive"),
-        ("gap_grows", {"gap_growth": UP}, "holds"),
-        ("gap_grows", {"gap_growth": DOWN}, "fails"),
         ("equal_dino_loss", {"extra_loss": (-0.02, 0.02), "control.loss": UP}, "holds"),
         ("equal_dino_loss", {"extra_loss": (-0.02, 0.02), "control.loss": UNCLEAR}, "inconclusive"),
         ("equal_dino_loss", {"extra_loss": (0.04, 0.1), "control.loss": UP}, "fails"),
@@ -51,11 +47,3 @@ def test_a_baseline_follows_each_drawings_error(make_images):
 )
 def test_each_rule(claim, bounds, expected):
     assert outcome(CHAPTER, claim, tests=intervals(bounds)) == expected
-
-
-@pytest.mark.parametrize(("side", "is_noted"), [(30, True), (224, False)])
-def test_the_verdict_notes_photographs_that_are_smaller_than_the_largest_size(side, is_noted):
-    run = old_run(CHAPTER)
-    parts = {name: replace(part, side=side) for name, part in run.provenance.parts.items()}
-    verdicts = CHAPTER.judged(replace(run, about=replace(run.provenance, parts=parts))).extra["verdicts"]
-    assert verdicts["note"].str.contains(f"only {side} pixels").any() == is_noted

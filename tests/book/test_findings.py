@@ -7,7 +7,7 @@ from haidbook.shared.claims import Estimate, Verdict
 
 
 def with_verdict(finding, verdict):
-    claims = [claim._replace(rule=lambda run: verdict) for claim in finding.chapter.claims]
+    claims = [claim._replace(rule=lambda run: verdict, seeds=lambda run: 3) for claim in finding.chapter.claims]
     return finding._replace(chapter=finding.chapter._replace(claims=claims))
 
 

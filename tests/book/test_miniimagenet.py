@@ -30,7 +30,7 @@ def test_parity_needs_a_run_that_sees_detail():
 
 
 def run_with(**models):
-    tables = [summarise(nested(accuracy)).assign(model=model, share=1.0) for model, accuracy in models.items()]
+    tables = [summarise(nested(accuracy)).assign(model=model, share=1.0, seeds=3) for model, accuracy in models.items()]
     summary = pd.concat(tables, ignore_index=True)
     return Run("miniimagenet", summary, summary, {"data": "photos"})
 

@@ -38,11 +38,21 @@ def test_old_tables_open_with_every_number_unchanged(name, tmp_path):
     assert CHAPTERS[name].answer(run)
 
 
-def test_old_tables_get_the_verdicts_that_the_release_gave():
+REVISED = {"detection.beats_random": "fails", "detection.beats_raster": "fails", "segmentation.between": "inconclusive"}
+
+
+def test_old_tables_get_the_verdicts_that_the_release_gave_or_say_why_not():
     runs = (CHAPTERS[name].judged(read_run(OLD, name)) for name in RECORDED_BY_0_4_0)
     verdicts = pd.concat(run.extra["verdicts"] for run in runs if "verdicts" in run.extra)
-    expected = pd.read_csv(OLD.with_name("0.4.0-verdicts.csv"), keep_default_na=False)
-    assert set(verdicts[list(expected)].itertuples(index=False)) == set(expected.itertuples(index=False))
+    released = pd.read_csv(OLD.with_name("0.4.0-verdicts.csv"), keep_default_na=False)
+    expected = {(row.claim, row.condition): row.outcome for row in released.itertuples()}
+    for row in verdicts.drop_duplicates(["claim", "condition"]).itertuples():
+        before = expected.pop((row.claim, row.condition))
+        if row.claim in REVISED:
+            assert row.outcome == REVISED[row.claim] != before and "post hoc" in row.caveat
+        elif row.outcome != before:
+            assert row.outcome == "inconclusive" and f"On these estimates the claim {before};" in row.caveat
+    assert list(expected) == [("fidelity.gap_grows", "")]  # the chapter on resolution has taken it over
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("results/*/*.json")), ids=lambda path: path.stem)

@@ -38,7 +38,8 @@ def test_miou_comes_from_one_matrix_over_all_images():
 @pytest.mark.parametrize(
     ("rule", "scores", "outcome"),
     [
-        (between, DEEPLAB, "holds"),
+        (between, DEEPLAB | {"raster": 52}, "holds"),
+        (between, DEEPLAB | {"raster": 50}, "inconclusive"),  # no evidence at the upper end
         (between, DEEPLAB | {10: 30}, "fails"),
         (between, DEEPLAB | {1000: 55}, "fails"),
         (between, DEEPLAB | {10: 38.6}, "inconclusive"),
@@ -52,9 +53,9 @@ def test_each_rule(rule, scores, outcome):
     assert rule(table(scores)).outcome == outcome
 
 
-def test_the_record_of_0_4_0_keeps_its_verdicts_and_its_pretraining_becomes_a_part():
+def test_the_record_of_0_4_0_is_judged_anew_and_its_pretraining_becomes_a_part():
     run = released(CHAPTER)
-    assert outcomes(run) == {"segmentation.between": "holds", "segmentation.rises": "holds"}
+    assert outcomes(run) == {"segmentation.between": "inconclusive", "segmentation.rises": "holds"}
     assert run.provenance.images == {"train": 422, "test": 210}
     assert run.provenance.parts["pretraining"].images == {"train": 9600, "val": 1200, "test": 1200}
     assert CHAPTER.details(run)["Head"] == "64 channels, at a stride of 16"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import ttest_rel
+from scipy.stats import ttest_ind
 from transfer_helpers import table
 
 from haidbook.detection.chapter import PUBLISHED, beats_random, beats_raster, levels_off
@@ -10,17 +10,16 @@ from haidbook.segmentation.chapter import between, rises
 from haidlib.study.intervals import resampled_means, resampled_scores
 
 
+def test_a_failed_control_hides_no_clear_difference():
+    summary = table({10: 14, 100: 16.3, 1000: 17.5, "random": 16.2, "raster": 16.3})
+    assert [rule(summary).outcome for rule in (beats_random, between, rises)] == ["fails", "fails", "holds"]
+    assert beats_random(summary).estimates[-1].value == pytest.approx(0.1)
+
+
 @pytest.mark.parametrize("rule", [between, rises, beats_random, levels_off, beats_raster])
-@pytest.mark.parametrize("random", [26.9, 40])
-def test_nothing_is_judged_unless_raster_beats_random(rule, random):
-    verdict = rule(table(PUBLISHED["resnet50"] | {"random": random}))
-    assert verdict.outcome == "inconclusive"
-    assert verdict.estimates[-1].value == pytest.approx(27.05 - random)
-
-
-def test_an_open_verdict_estimates_the_run_that_would_settle_it():
-    summary = table({"random": 10, 100: 11, "raster": 11}, noise=0.5**0.5)  # a difference of one standard error
-    assert "about 8 times" in between(summary).note  # 2.8 squared
+def test_a_failed_control_explains_an_open_verdict(rule):
+    verdict = rule(table(dict.fromkeys(PUBLISHED["resnet50"], 20)))
+    assert verdict.outcome == "inconclusive" and "A control has not held" in verdict.note
 
 
 def test_with_one_seed_a_score_that_is_a_mean_is_resampled_as_one():
@@ -29,8 +28,8 @@ def test_with_one_seed_a_score_that_is_a_mean_is_resampled_as_one():
     assert resampled_scores(scorers, 50) == pytest.approx(resampled_means(values))
 
 
-def test_the_noise_of_three_seeds_gives_the_paired_t_interval():
+def test_the_noise_of_three_seeds_gives_the_pooled_t_interval():
     scores = np.array([[10.0, 14, 20], [12, 15, 24]])
     drawn = resampled_scores([[lambda weights, x=x: np.full(len(weights), x) for x in row] for row in scores], 5)
     bounds = np.percentile(drawn[1:, 1] - drawn[1:, 0], [2.5, 97.5])
-    assert bounds == pytest.approx(list(ttest_rel(scores[1], scores[0]).confidence_interval()), abs=0.3)
+    assert bounds == pytest.approx(list(ttest_ind(scores[1], scores[0]).confidence_interval()), abs=0.3)

@@ -16,8 +16,9 @@ def old_run(chapter):
 
 
 def outcome(chapter, claim, **tables):
-    """The claim's outcome on that run, with these tables in place of its own."""
+    """The claim's outcome on that run, with these tables in place of its own, as if it had enough seeds."""
     run = old_run(chapter)
+    chapter = chapter._replace(claims=[one._replace(seeds=lambda run: 3) for one in chapter.claims])
     verdicts = chapter.judged(replace(run, extra=run.extra | tables)).extra["verdicts"]
     (found,) = set(verdicts[verdicts["claim"] == f"{chapter.name}.{claim}"]["outcome"])
     return found
