@@ -29,7 +29,7 @@ def small_gap(summary: pd.DataFrame) -> Verdict:
     notes += ["It clearly falls at one."] if falls else []
     notes += [] if is_sensitive else [f"The run cannot tell even {lowest.level} shapes from photographs."]
     holds = rises and is_sensitive and gap.high < SMALL_GAP
-    return decide(holds, falls or gap.low >= SMALL_GAP, [gap], " ".join(notes), [SMALL_GAP])
+    return decide(holds, falls or gap.low >= SMALL_GAP, [gap.below(SMALL_GAP)], " ".join(notes))
 
 
 def _gaps(run: Run) -> str:
@@ -77,8 +77,10 @@ def _compare_with_paper(run: Run) -> None:
 def _details(run: Run) -> dict[str, str]:
     rows = run.rows[run.rows["level"] == TOP_LEVEL].dropna(subset="rmse")
     errors = rows.groupby("effort", sort=False)["rmse"].mean()
+    drawn, raster = drawn_levels(run.rows)["seed"].nunique(), run.rows["seed"].nunique()
     return {
         "Drawn by": f"haidlib, in mode {run.provenance.settings['mode']}",
+        "Seeds": f"{drawn}, and {raster} for the photographs" if raster > drawn else str(drawn),
         "Levels": "the first shapes of one drawing",
         "Error at 100 shapes": ", ".join(f"an RMSE of {value:.1f} ({effort})" for effort, value in errors.items()),
         "Photographs": "JPEG copies" if run.about.get("baseline") == "jpeg" else "the original files",

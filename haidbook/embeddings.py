@@ -35,7 +35,8 @@ def overlap(summary: pd.DataFrame) -> Verdict:
     lowest = summary.iloc[0]
     control = estimate(lowest, "probe", f"The same at {level_name(lowest.level)}, as a control")
     holds = control.low > OVERLAP and all(score.high < OVERLAP for score in scores)
-    return decide(holds, any(score.low >= OVERLAP for score in scores), [*scores, control], "", [OVERLAP])
+    estimates = [*(score.below(OVERLAP) for score in scores), control.above(OVERLAP)]
+    return decide(holds, any(score.low >= OVERLAP for score in scores), estimates)
 
 
 def _at_top_level(run: Run) -> str:

@@ -20,7 +20,7 @@ def _smaller_than_vtracer(run: Run) -> Verdict:
     if rows.empty:
         return not_run(f"{PAPER_LEVEL:,} shapes")
     share = estimate(rows.iloc[0], "percent", f"Size at {PAPER_LEVEL:,} shapes, as a share of VTracer's")
-    return decide(share.high < 100, share.low >= 100, [share], "", [100])
+    return decide(share.high < 100, share.low >= 100, [share.below(100)])
 
 
 def _for_all_images(run: Run) -> pd.DataFrame:

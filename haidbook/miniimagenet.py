@@ -42,14 +42,16 @@ def near_parity(summary: pd.DataFrame) -> Verdict:
     if not {*PARITY_LEVELS, "raster"} <= set(rows):
         return not_run("500 shapes, 1,000 shapes and the photographs")
     label = "Accuracy at {}, as a share of that on photographs"
-    ratios = [estimate(rows[level], "ratio", label.format(level_name(level))) for level in PARITY_LEVELS]
+    ratios = [
+        estimate(rows[level], "ratio", label.format(level_name(level))).above(NEAR_PARITY) for level in PARITY_LEVELS
+    ]
     fails = any(ratio.high < NEAR_PARITY for ratio in ratios)
     if "blurred" not in rows:
         return decide(False, fails, ratios, "The blurred control was not run.")
     control = estimate(rows["blurred"], "gap", "Lead of photographs over blurred ones", "points")
     holds = control.low > 0 and all(ratio.low >= NEAR_PARITY for ratio in ratios)
     note = "" if control.low > 0 else "The run has not shown that the network gains from detail."
-    return decide(holds, fails, [*ratios, control], note, (0, NEAR_PARITY))
+    return decide(holds, fails, [*ratios, control], note)
 
 
 def more_data_helps(summary: pd.DataFrame) -> Verdict:

@@ -38,7 +38,7 @@ def triangles_cost_little(summary: pd.DataFrame) -> Verdict:
     holds = cost.high < ACCURACY_MARGIN and (drawn["bytes_high"] < 100).all() and control.low > 0
     fails = cost.low >= ACCURACY_MARGIN or (drawn["bytes_low"] >= 100).any()
     note = "" if control.low > 0 else "The run cannot tell even the levels apart."
-    return decide(holds, fails, [cost, size, control], note, [ACCURACY_MARGIN if control.low > 0 else 0, 100])
+    return decide(holds, fails, [cost.below(ACCURACY_MARGIN), size.below(100), control], note)
 
 
 def _accuracies(summary: pd.DataFrame) -> str:

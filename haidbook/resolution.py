@@ -20,6 +20,7 @@ from .shared.pictures import show_pictures
 from .shared.rules import ACCURACY_MARGIN, above_zero, drawn_levels, tested, within
 
 PARITY_LEVEL = 500
+PAPER_SIZE = 224
 _PAPER = miniimagenet.PUBLISHED["resnet50", 1.0]
 PUBLISHED_RATIOS = {level: 100 * accuracy / _PAPER["raster"] for level, accuracy in _PAPER.items()}
 RATIO = "Share of the accuracy on photographs (%)"
@@ -55,12 +56,12 @@ def _gap_grows(run: Run) -> Verdict:
 
 def _near_parity(run: Run) -> Verdict:
     rows, control = at_size(run, largest := _ends(run)[1]), _control(run)
-    if PARITY_LEVEL not in rows:
-        return not_run(f"{PARITY_LEVEL} shapes")
+    if PARITY_LEVEL not in rows or largest < PAPER_SIZE:
+        return not_run(f"{PARITY_LEVEL} shapes, at {PAPER_SIZE} pixels or more")
     label = f"Accuracy at {PARITY_LEVEL} shapes and {largest} pixels, as a share of that on photographs"
     ratio = estimate(rows[PARITY_LEVEL], "ratio", label, "%")
     holds = ratio.low >= NEAR_PARITY and control[0].low > 0
-    return decide(holds, ratio.high < NEAR_PARITY, [ratio, *control], "", (0, NEAR_PARITY))
+    return decide(holds, ratio.high < NEAR_PARITY, [ratio.above(NEAR_PARITY), *control])
 
 
 def _only_error_matters(run: Run) -> Verdict:
@@ -101,7 +102,7 @@ def _answer(run: Run) -> str:
     }
     sentences += [f"{what} changes accuracy by {tests[id]:+.1f} points" for id, what in changes.items() if id in tests]
     if missing := [name for name in changes if name not in tests]:
-        sentences.append(f"This run lacks the conditions {listed(missing)}, which questions 3 and 4 rest on")
+        sentences.append(f"This run leaves out the conditions {listed(missing)}, which questions 3 and 4 need")
     return ". ".join(sentences) + "."
 
 
@@ -173,7 +174,8 @@ CHAPTER = Chapter(
         ),
         Claim(
             "resolution.only_error_matters",
-            "In large images, blurring photographs to the pixel error of drawings gives the drawings' accuracy.",
+            "At the largest size that we train at, blurring photographs to the pixel error of drawings gives the"
+            " drawings' accuracy.",
             "points",
             _only_error_matters,
             f"At the largest size, it holds if the interval lies within {ACCURACY_MARGIN:g} points of zero, and fails"
@@ -182,7 +184,7 @@ CHAPTER = Chapter(
         ),
         Claim(
             "resolution.better_drawings",
-            "In large images, as many shapes with less pixel error give higher accuracy.",
+            "At the largest size that we train at, as many shapes with less pixel error give higher accuracy.",
             "points",
             _better_drawings,
             "At the largest size, it holds if the best effort clearly leads the primitive one, and fails if it clearly"

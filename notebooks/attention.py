@@ -143,10 +143,11 @@ detectors = run_trials(
 # %% [markdown]
 # ### Measuring attention
 #
-# The paper does not say what its maps explain. We chose the summed scores of a detector's best few boxes, so no label
-# goes into a map, and the backbone's last feature map. The [grad-cam](https://github.com/jacobgil/pytorch-grad-cam)
-# package scales each map to run from 0 to 1. [`measure_attention`](../haidbook/attention/heat_maps.py) enlarges it to
-# the image, and takes the share of its weight that lies inside the masks, and inside the boxes.
+# The paper does not name Grad-CAM's target score or its layer. We chose the summed scores of a detector's best few
+# boxes, so no label goes into a map, and the backbone's last feature map. The
+# [grad-cam](https://github.com/jacobgil/pytorch-grad-cam) package scales each map to run from 0 to 1.
+# [`measure_attention`](../haidbook/attention/heat_maps.py) enlarges it to the image, and takes the share of its weight
+# that lies inside the masks, and inside the boxes.
 
 # %%
 from haidbook.attention.heat_maps import measure_attention
@@ -207,7 +208,8 @@ show_predictions(run)
 # %% [markdown]
 # ## Verdict
 #
-# We fixed this rule before our recorded run.
+# We fixed this rule before our recorded run. We later stopped a failed control from withholding a verdict on a clear
+# difference, so the verdict is post hoc.
 
 # %% tags=["remove-input"]
 page.show_verdicts()

@@ -76,7 +76,7 @@ parts = {
 # The paper gives no formula, so these are our choices. By **entropy**, an image's count is proportional to 2 to the
 # power of the entropy of its grey values. By **gain**, every image stops where the next shape would remove the same
 # squared error. For both, [`budget`](../haidlib/datasets/budget.py) says what each further shape is worth to an image,
-# and sets the price at which the mean count comes to `level`. No rule sees a label.
+# and sets one threshold on that worth, so that the mean count comes to `level`. No rule sees a label.
 # [`haid build --budget`](../docs/store.md#a-budget) builds a data set by either.
 #
 # A class of busy images gets more shapes, and a network could learn just that. So as a control we also shuffle a rule's
@@ -289,7 +289,7 @@ run = page.publish(Run("budget", rows, summary, provenance, extra=extra))
 chapter.show_rules(run)
 
 # %% [markdown]
-# In our recorded run, the paired differences below are tighter than the intervals in the figure.
+# The differences below compare the same images, so their intervals can be narrower than those in the figure.
 #
 # ### The course of training
 
@@ -299,8 +299,8 @@ page.show_training("rule")
 # %% [markdown]
 # ## Verdicts
 #
-# These claims are ours, and the tests for them were fixed before our recorded run. The winner is the rule with the
-# lower DINO loss, if that clearly beats the fixed number.
+# These claims are ours, and the tests for them were fixed before our recorded run. We prefer the rule with the lower
+# DINO loss, if it clearly beats the fixed number.
 
 # %% tags=["remove-input"]
 page.show_verdicts()

@@ -75,8 +75,8 @@ show_levels(
 # ### The recipe and the grid
 #
 # The [models](../haidlib/study/models.py) and the recipe are those that were chosen for miniImageNet: AdamW, with the
-# paper's [`Augmentation`](../haidlib/study/augment.py). One *trial* trains one network. Only the first model on all the
-# data gets every seed.
+# paper's [`Augmentation`](../haidlib/study/augment.py). One *trial* trains one network. Every model gets every seed on
+# all the data, and the smaller shares get the first.
 
 # %% tags=["plan"]
 from haidlib.datasets.splits import check_share

@@ -31,7 +31,7 @@ efforts = ["primitive", "fast"]
 levels = [10, 30, 50, 100]
 mode = "0"
 seeds = [0, 1, 2]
-baseline = "raster"  # or "jpeg": the photographs that the gaps are measured to
+baseline = "raster"  # or "jpeg": what the drawings are compared with
 extra_seeds = []  # further seeds for the photographs
 epochs = 10
 batch_size = 256
@@ -40,9 +40,9 @@ learning_rate = 0.001
 # %% [markdown]
 # ### The data
 #
-# Each image is drawn once with each *effort*, and a lower level is the first shapes of that drawing. The `primitive`
-# effort draws as well as Primitive, the authors' tool. The `fast` effort comes closer to the photograph, because
-# Primitive's SVG is not quite the picture that it optimised: see [how the generator works](generator.ipynb).
+# Each image is drawn once with each *effort*, and a lower level keeps only the first shapes of that drawing. The
+# `primitive` effort draws as well as Primitive, the authors' tool. The `fast` effort comes closer to the photograph,
+# because Primitive's SVG is not quite the picture that it optimised: see [how the generator works](generator.ipynb).
 #
 # The authors' network did not read CIFAR-10's own pixels, but JPEG copies of quality 95 with 4:2:0 chroma, which halves
 # the resolution of the colours. We therefore train on both: *raster* is the originals, and *jpeg* is such copies.
@@ -138,7 +138,9 @@ from haidlib.study.trials import grid
 
 def trials(efforts):
     return grid(effort=efforts, level=levels, seed=seeds) + grid(
-        effort="none", level=["jpeg", "raster"], seed=seeds + extra_seeds
+        effort="none",
+        level=["jpeg", "raster"],
+        seed=sorted({*seeds, *extra_seeds}),
     )
 
 

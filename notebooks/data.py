@@ -22,8 +22,8 @@ page = Page(chapter.CHAPTER)
 # %% [markdown]
 # ## Method
 #
-# A *store* keeps one drawing for each image. A drawing's *level* is its number of shapes, and a lower level is the
-# first shapes of the same drawing. So a store's size and time are those of its highest level.
+# A *store* keeps one drawing for each image. A drawing's *level* is its number of shapes, and a lower level keeps only
+# the first shapes of the same drawing. So a store's size and time are those of its highest level.
 # [Building a data set](../docs/store.md) shows how to make your own.
 
 # %% tags=["parameters"]

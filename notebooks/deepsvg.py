@@ -327,8 +327,8 @@ run = page.publish(Run("deepsvg", rows, summary, provenance, extra=extra))
 # ### What moves a line?
 #
 # The table gives each shape's displacement, in the worst seed. A square whose corners have moved still has straight
-# sides, so we also measure its [*squiggle*](../haidbook/deepsvg/ablation.py). An outline without any keeps turning the
-# same way, and we add up the degrees by which it turns the other way. This measure was added post hoc, and no verdict
+# sides, so we also measure its [*squiggle*](../haidbook/deepsvg/ablation.py). A convex outline always turns one way,
+# and its squiggle is the total angle by which it turns the other way. This measure was added post hoc, and no verdict
 # rests on it.
 
 # %% tags=["remove-input"] mystnb={"image": {"alt": "The circle, the square and the star as several recipes draw them"}}
@@ -340,7 +340,7 @@ figures.show_ablation(run)
 # from the latent vector and gets an error of its own. The loose fit bends the circle, which no training can undo.
 #
 # Squiggle has a narrower cause. In that run the square squiggles in every recipe that has both augmentation and the
-# loose fit, and in no other. Augmentation makes the points err, and only the loose fit's subdivision puts points along
+# loose fit, and in no other. Augmentation makes the predicted points inexact, and only the loose fit adds points along
 # a side, where an error bends it. Classification is not needed for that, though the squiggle is larger with it. This is
 # our small model under DeepSVG's settings: we have not run DeepSVG itself, which Wichmann trained for about 500 epochs.
 #

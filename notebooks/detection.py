@@ -354,7 +354,8 @@ page.show_training(dashed_by="model")
 # %% [markdown]
 # ## Verdicts
 #
-# We fixed these rules before our recorded run.
+# We fixed these rules before our recorded run. We later stopped a failed control from withholding a verdict on a clear
+# difference, so the verdicts are post hoc.
 
 # %% tags=["remove-input"]
 page.show_verdicts()

@@ -159,7 +159,7 @@ percentages = {"top_five": 100 * (prints[judges] <= 5).mean(axis=1)}
 # %% [markdown]
 # A print *outscores* a validation photograph if the first held-out model gives it the higher probability of their
 # class. For comparison, that model also scores each photograph's HAID drawing with as many shapes as a print has. Those
-# may take any colour for each shape, but aim at the pixels and not at the class.
+# drawings may use any colours, but are fitted to the photograph and not to a class's score.
 
 # %%
 from haidlib import fit

@@ -145,7 +145,8 @@ lost = {level: right["raster"].astype(float) - right[level] for level in levels}
 
 # %% [markdown]
 # At each level we take Spearman's rank correlation of entropy with each measure, over the images. The 95% intervals
-# come from resampling images.
+# come from resampling images. With trained networks, they cover the noise in each image's answers, but not a change
+# that affects a whole network.
 
 # %%
 from haidlib.study.intervals import resampled_correlations, tabulate

@@ -53,8 +53,8 @@ encoder = "facebook/dinov2-small"
 # %% [markdown]
 # ### Questions 1 and 2: other tools, and baselines of equal error
 #
-# Each image is drawn once with each effort, and a lower level is the first shapes of that drawing. For `best`, that
-# costs some error at the higher levels.
+# Each image is drawn once with each effort, and a lower level keeps only the first shapes of that drawing. That makes
+# `best` less exact at the higher levels, because it may not revise the shapes of the lower ones.
 
 # %% tags=["plan"]
 from haidlib.study.stores import Source

@@ -96,8 +96,8 @@ show_captioned(examples, "One image, traced and drawn", data)
 
 # %% [markdown]
 # We write each drawing in three ways. [`primitive_style`](../haidbook/shared/primitive_svg.py) uses Primitive's SVG
-# elements and digits. Our coordinates are rounder than Primitive's, so its real files would compress somewhat less. Our
-# own SVG is shorter, and the store is binary.
+# elements and digits. Our coordinates take fewer distinct values than Primitive's, so its real files would compress
+# somewhat less. Our own SVG is shorter, and the store is binary.
 #
 # JPEG and WebP get at most the bytes of the stored drawing. [`encoded_within`](../haidbook/shared/codecs.py) takes the
 # quality and the reduction that leave the least error, since at a few hundred bytes a smaller image does better than a

@@ -24,7 +24,7 @@ seed = 0
 # %% [markdown]
 # ## Levels
 #
-# The paper uses six levels. One run gives them all, since a lower level is the first shapes of a higher one.
+# The paper uses six levels. One run gives them all, since a lower level keeps only the first shapes of a higher one.
 
 # %%
 from pathlib import Path

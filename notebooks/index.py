@@ -42,9 +42,9 @@ findings.show_curves()
 #
 # Most of our runs are much smaller than the paper's, and the tables at the end give both scales. A small run has small
 # images, which lack much of the detail that the paper is about: it can show a trend, but cannot confirm or refute the
-# paper's numbers. A *verdict* comes from a rule that was fixed before the run, and most rest on
-# [95% intervals](../docs/statistics.md). Each chapter says how it departs from the paper. [What ran where](runs.ipynb)
-# lists every run.
+# paper's numbers. A *verdict* comes from a rule that was fixed before the run, unless it is marked *post hoc*, and most
+# rest on [95% intervals](../docs/statistics.md). Each chapter says how it departs from the paper.
+# [What ran where](runs.ipynb) lists every run.
 
 # %% tags=["remove-input"]
 index.show_tally()

@@ -45,8 +45,8 @@ compiled = False  # True uses torch.compile even for short trials
 # %% [markdown]
 # ### The data
 #
-# Each image is drawn once and kept in a *store*, and a lower level is the first shapes of that drawing. *Mode* 0 mixes
-# [all kinds of shape](gallery.ipynb), and the `primitive` *effort* draws
+# Each image is drawn once and kept in a *store*, and a lower level keeps only the first shapes of that drawing. *Mode*
+# 0 mixes [all kinds of shape](gallery.ipynb), and the `primitive` *effort* draws
 # [as well as the authors' tool](generator.ipynb). As a control, the level *blurred* shows what fine detail is worth to
 # a network. It blurs each photograph with a Gaussian whose standard deviation is 2% of the shorter side.
 
@@ -91,7 +91,8 @@ recipe = Recipe(size, epochs, batch_size, learning_rate, schedule, compiled)
 # ### The grid
 #
 # One *trial* trains one network. The verdicts rest on all the data and on the smallest share, which get every seed. The
-# shares in between take the first seed, and only the trials on all the data have the blurred control.
+# shares in between take the first seed, and only the trials on all the data have the blurred control. Our recorded run
+# had fewer seeds, as the table at the end shows.
 
 # %% tags=["plan"]
 from haidlib.datasets.splits import check_share
@@ -140,7 +141,7 @@ chapter.show_accuracy(run)
 # The dashed line is the paper's result on all its data: MobileNetV2's beside a MobileNet, and otherwise ResNet-50's.
 # The paper's numbers are for its own networks and 100 classes, so compare the shapes of the curves, and not their
 # heights. Every share gets the same epochs, as
-# in the paper, so a smaller one also gets fewer steps. With a short schedule, that is part of what more data gains.
+# in the paper, so a smaller one also gets fewer steps. So part of the gain from more data comes from more steps.
 #
 # ### Beyond the paper: training at one level, testing at another
 

@@ -37,6 +37,7 @@ images = 0  # a seeded choice of so many; 0 takes all
 sizes = [64, 128, 224]
 levels = [10, 30, 50, 100, 500, 1000]
 main_levels = [100, 500]  # they get every seed; the first is the one compared
+large_levels = []  # the levels to train at the largest size; [] takes all
 with_blur = True
 with_best = True
 with_mixed = True
@@ -52,7 +53,7 @@ schedule = "triangle"
 # ### The data
 #
 # Each photograph is drawn once with the `primitive` *effort*, which draws
-# [as well as the authors' tool](generator.ipynb). A lower level is the first shapes of that drawing.
+# [as well as the authors' tool](generator.ipynb). A lower level keeps only its first shapes.
 
 # %% tags=["plan"]
 from haidlib.study.stores import Source
@@ -64,12 +65,12 @@ if with_best:
     sources.append(Source(data, [compared], mode, "best", images=images))
 
 # %% [markdown]
-# Three more kinds of image answer questions 3 and 4, and each gets a name in place of a level.
+# We compare the photographs with the first of the `main_levels`, which is 100 shapes by default. Questions 3 and 4 add
+# three conditions, which get a name in place of a level.
 #
-# - *blurred* is each photograph under a Gaussian blur that gives it the error of its drawing at the compared level.
+# - *blurred* is each photograph under a Gaussian blur that gives it the error of its drawing at that level.
 #   The error is the root mean squared difference from the photograph. These images have the error without the shapes.
-# - *best* has the compared number of shapes, drawn with the [`best` effort](best.ipynb). These images have as many
-#   shapes, with less error.
+# - *best* has the same number of shapes, fitted more closely by the [`best` effort](best.ipynb).
 # - *mixed* is the photograph half of the time, and otherwise its drawing at a random level, chosen anew in each epoch.
 #   This network is tested on the photographs.
 
@@ -130,11 +131,13 @@ from haidlib.study.trials import grid
 
 ends = sorted({sizes[0], sizes[-1]})
 others = [level for level in levels if level not in main_levels]
+other_large = [level for level in others if level in (large_levels or others)]
 wanted = {"blurred": with_blur, "best": with_best, "mixed": with_mixed}
 extras = [name for name in wanted if wanted[name]]
 
 trials = grid(size=ends, seed=seeds, level=[*main_levels, "raster"])
-trials += grid(size=ends, seed=seeds[:1], level=others)
+trials += grid(size=ends[:-1], seed=seeds[:1], level=others)
+trials += grid(size=ends[-1:], seed=seeds[:1], level=other_large)
 trials += grid(size=sizes[1:-1], seed=seeds, level=[compared, "raster"])
 trials += grid(size=sizes[-1:], seed=seeds, level=extras)
 

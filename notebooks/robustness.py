@@ -14,8 +14,8 @@
 #
 # 1. How much accuracy does it lose, and is that more than it loses to blur of the same pixel error?
 # 2. The paper credits abstraction with a focus on geometry. Networks that were trained on ImageNet often go by an
-#    object's texture where people go by its shape ([Geirhos et al., 2019](../docs/references.md)). Does drawing a
-#    picture turn such a network to its shape? That is a related question, and not the paper's own.
+#    object's texture where people go by its shape ([Geirhos et al., 2019](../docs/references.md)). Does redrawing an
+#    image make such a network classify it by shape? That is a related question, and not the paper's own.
 
 # %% tags=["remove-input"]
 from haidbook.robustness import chapter, figures
@@ -28,13 +28,14 @@ page = Page(chapter.CHAPTER)
 #
 # Each classifier sees drawings at each *level*, which is their number of shapes, and the photographs, which we call the
 # level *raster*. As a control, it also sees each photograph under a Gaussian blur that gives it the root mean squared
-# error of its drawing by the first *effort*.
+# error of its drawing by the first of the *efforts*. By default that is `primitive`, which matches the authors' tool.
 
 # %% tags=["parameters"]
 data = "demo-imagenet"  # "imagenette", or folders named like ImageNet's classes
 prefix = ""  # take only the files whose names begin so, if there are any
 images = 20  # a seeded choice of so many; 0 takes all
-conflicts = "demo-conflict"  # "cue-conflict", or "" to leave question 2 out
+# With a demo set here, no claim is judged. "" leaves question 2 out.
+conflicts = "demo-conflict"  # "cue-conflict"
 levels = [10, 30, 50, 100, 500, 1000]
 efforts = ["primitive", "fast", "best"]
 mode = "0"
@@ -67,6 +68,10 @@ plan = Plan(
 )
 
 # %%
+from haidbook.robustness import networks
+
+# Before the work of drawing, set other photographs aside for the probe.
+files = networks.spare_photographs(sources[0], probe_images) if encoder else {}
 stores = {source.effort: source.store() for source in sources}
 store = stores[efforts[0]]
 if not store.has_originals or any(stores[n].effort != n for n in efforts):
@@ -84,12 +89,10 @@ figures.show_examples(stores, levels, data)
 # %%
 from functools import partial
 
-from haidbook.robustness import networks
 from haidlib.study.classifiers import load_classifier
 
 loaders = {model: partial(load_classifier, model) for model in models}
 if encoder:
-    files = networks.spare_photographs(data, store, probe_images)
     probe = partial(networks.probe_classifier, encoder, files)
     loaders[f"{encoder} with a probe"] = probe
 
@@ -129,7 +132,8 @@ def run_all(loaders, stores):
 rows = run_all(loaders, stores)
 
 # %% [markdown]
-# Nothing is trained at random, so the [95% intervals](../docs/statistics.md) come from resampling the images alone.
+# No network is trained from a random seed, so the [95% intervals](../docs/statistics.md) come from resampling the
+# images alone.
 
 # %%
 import numpy as np
@@ -172,7 +176,7 @@ summary = pd.concat(tables, ignore_index=True)
 #
 # A *cue-conflict image* has the shape of one category and the texture of another, such as a cat with an elephant's
 # skin. Geirhos et al. made 1,200 of them by style transfer, among sixteen categories, and published them (CC BY 4.0)
-# with ten people's answers. We draw them with the first effort. A network
+# with ten people's answers. We draw them with the first of the efforts. A network
 # [scores each category](../haidbook/robustness/networks.py) by the mean probability of the ImageNet classes in it. The
 # probe takes no part, since we have no photographs of these categories to fit it on.
 
@@ -197,7 +201,7 @@ if conflicts:
 # that follow the shape, among those that follow either cue. The *error consistency* is Cohen's kappa between a network
 # and a person, on whether each names an image's shape: it is 0 if they agree only as often as their accuracies imply,
 # and 1 if they always do ([Geirhos et al., 2020](../docs/references.md)). The people saw the originals, and never a
-# drawing.
+# drawing. Several images take their shape from one photograph, so the intervals resample those photographs.
 
 # %%
 from haidbook.robustness.conflicts import (
@@ -253,7 +257,7 @@ run = page.publish(Run("robustness", rows, summary, provenance, extra=extra))
 figures.show_accuracy(run)
 
 # %% [markdown]
-# The point of blur at a level has the error of the first effort's drawings at that level.
+# At each level, the blur has the same pixel error as the drawings by the first of the efforts.
 #
 # ### Shape or texture
 

@@ -95,8 +95,8 @@ classifier_recipe.settings
 #
 # [`backbone_layers`](../haidbook/transfer/backbones.py) cuts a classifier after its last feature map, and loads the
 # pretrained weights if there are any. It dilates the late convolutions, so that the map is only `stride` times smaller
-# than the image. The head is torchvision's: atrous spatial pyramid pooling (ASPP), whose rates here keep their share of
-# the crop, and two convolutions.
+# than the image. The head is torchvision's: atrous spatial pyramid pooling (ASPP), whose dilation rates we scale with
+# the size of the crop, and two convolutions.
 
 # %% tags=["plan"]
 import torch
@@ -271,7 +271,7 @@ page.show_training(dashed_by="model")
 # %% [markdown]
 # ## Verdicts
 #
-# We fixed these rules before our recorded run.
+# We fixed these rules before our recorded run, and later made the first one stricter, so its verdict is post hoc.
 
 # %% tags=["remove-input"]
 page.show_verdicts()
@@ -280,7 +280,7 @@ page.show_verdicts()
 # ## How the run departs from the paper
 #
 # The paper does not state the width of the head or the stride. The notebook's defaults are torchvision's, but our
-# recorded run used a narrower head and a longer stride, to fit on a processor. Its small recipe was chosen without the
+# recorded run used a narrower head and a longer stride, to run on a CPU. Its small recipe was chosen without the
 # test images ([how](../docs/benchmarks.md#the-small-transfer-recipes)).
 
 # %% tags=["remove-input"]

@@ -38,7 +38,7 @@ depth = 3
 # %% [markdown]
 # ### The data
 #
-# Each image is drawn once, and a lower level is the first shapes of that drawing. The *effort* says how hard
+# Each image is drawn once, and a lower level keeps only the first shapes of that drawing. The *effort* says how hard
 # [our generator](generator.ipynb) searches for each shape.
 
 # %% tags=["plan"]

@@ -146,10 +146,10 @@ outputs = {
 }
 
 # %% [markdown]
-# The *pixels* are the darkest grey in each block of an image, and each size of block is one *setting*.
-# [`compete`](../haidbook/similarity/spaces.py) chooses a competitor's setting and its distance: Euclidean, Manhattan or
-# the inner product, each with or without a weight for every dimension. Weights are fitted by least squares, and none is
-# negative. A competitor that is a number is a space of so many dimensions.
+# The baseline *pixels* takes the darkest grey in each block of an image. We try several sizes of block, each of which
+# is one *setting*. [`compete`](../haidbook/similarity/spaces.py) chooses a competitor's setting and its distance:
+# Euclidean, Manhattan or the inner product, each with or without a weight for every dimension. Weights are fitted by
+# least squares, and none is negative. A competitor that is a number is a space of so many dimensions.
 
 
 # %%

@@ -63,7 +63,7 @@ if len(words) < 2 or not is_test.any():
 # Google simplifies in four steps: align to the top left, scale to 255, resample at one pixel, and apply Ramer, Douglas
 # and Peucker's method. That method drops points while the line stays within a distance *epsilon* of them, here 2
 # pixels, so we call this level *epsilon 2*. For the numbered levels, [`thinned`](../haidbook/strokes/doodles.py) keeps
-# at most so many of its points: those that would outlast the largest epsilon. The smallest strokes go first.
+# at most so many of its points: those that the method would drop last as epsilon grows. The smallest strokes go first.
 
 # %%
 from haidlib.vector.sketches import aligned, ranked, resampled, simplified

@@ -68,7 +68,12 @@ def test_a_verdict_on_trained_networks_needs_three_seeds(seeds, outcome):
 @pytest.mark.parametrize(("bound", "times"), [(0, 8), (0.5, 32)])
 def test_an_open_verdict_estimates_the_run_that_would_settle_it(bound, times):
     one = Estimate("gap", "The gap", 1, 1 - 1.96, 1 + 1.96)  # one standard error takes 2.8 squared times the run
-    assert f"about {times} times" in decide(False, False, [one], bounds=[bound]).caveat
+    assert f"about {times} times" in decide(False, False, [one.above(bound)]).caveat
+
+
+def test_one_estimate_on_the_wrong_side_is_enough_to_settle_a_claim():
+    near_the_bound, against = (Estimate("gap", "The gap", value, value - 1.96, value + 1.96) for value in (0.01, -1))
+    assert "about 8 times" in decide(False, False, [near_the_bound, against]).caveat
 
 
 def test_rank_correlations_and_their_spread():

@@ -29,9 +29,8 @@ def _mostly(run: Run, id: str, label: str, needs: str = "photographs of two clas
     if not found:
         return not_run(needs)
     share, gain = found
-    return decide(
-        share.low > MOST and gain.low > 0, share.high < MOST, [share, gain._replace(unit="points")], "", [MOST]
-    )
+    estimates = [share.above(MOST), gain._replace(unit="points")]
+    return decide(share.low > MOST and gain.low > 0, share.high < MOST, estimates)
 
 
 def _people_agree(run: Run) -> Verdict:
@@ -40,7 +39,7 @@ def _people_agree(run: Run) -> Verdict:
         return not_run("answers to the survey, and this run has no participants")
     row = run.extra["people"].set_index("level").loc["all"]
     right, chance = estimate(row, "right", "Right answers"), Estimate("chance", "By chance", row["chance"])
-    return decide(right.low > chance.value, right.high < chance.value, [right, chance], "", [chance.value])
+    return decide(right.low > chance.value, right.high < chance.value, [right.above(chance.value), chance])
 
 
 def finished_prints(run: Run) -> pd.DataFrame:

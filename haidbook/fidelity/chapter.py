@@ -68,7 +68,7 @@ def _upgrade(run: Run) -> Run:
     is_matched = top["effort"] == "fast, of equal error"
     top = top.assign(effort=top["effort"].mask(is_matched, "fast"), equal_error=is_matched)
     old = run.about["parts"]
-    about = run.about | {"parts": {EQUAL_ERROR: old["Question 4"], "The question on size": old["Question 3"]}}
+    about = run.about | {"parts": {EQUAL_ERROR: old["Question 4"]}, "question_on_size": old["Question 3"]}
     return with_ids(replace(run, about=about, extra=run.extra | {"top": top}), ids.__getitem__)
 
 

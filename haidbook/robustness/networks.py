@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from haidlib.datasets import Store
+from haidlib.datasets.format import MANIFEST
 from haidlib.datasets.labels import imagenet, spellings
-from haidlib.datasets.sources import find
+from haidlib.datasets.sources import find, image_folder
 from haidlib.datasets.splits import image_hash_key
 from haidlib.primitive.images import open_image
 from haidlib.study.classifiers import Classifier, load_classifier
+from haidlib.study.stores import Source, choose
 
 from ..shared.embedding import activations, fitted_probe, loaded_encoder, pooled_output
 from .conflicts import CATEGORIES
@@ -39,13 +40,16 @@ def probe_classifier(encoder: str, files: Mapping[str, Sequence[bytes]]) -> Clas
     return Classifier(_Probe(encoder, files), lambda image: prepare(image)["pixel_values"][0], list(files))
 
 
-def spare_photographs(data: str, store: Store, count: int) -> dict[str, list[bytes]]:
-    """Read a seeded choice of so many files of each of the store's classes, from the images that it does not hold."""
-    images, held = find(data), {sample.path for sample in store.samples(store.rows(None))}
-    spare = sorted((one for one in images.samples if one.path not in held), key=partial(image_hash_key, "probe", 0))
-    paths = {label: [one.path for one in spare if one.label == label][:count] for label in store.classes}
+def spare_photographs(source: Source, count: int) -> dict[str, list[bytes]]:
+    """Read a seeded choice of so many files of each class, from the images that a source leaves out."""
+    if (image_folder(source.data) / MANIFEST).exists():
+        raise ValueError("data must be photographs, not a store of their drawings")
+    images, held = find(source.data), choose(source.data, images=source.images, prefix=source.prefix).samples
+    spare = sorted(set(images.samples) - set(held), key=partial(image_hash_key, "probe", 0))
+    labels = sorted({one.label for one in held})
+    paths = {label: [one.path for one in spare if one.label == label][:count] for label in labels}
     for label in (label for label, own in paths.items() if not own):
-        advice = "evaluate fewer images, or set encoder to ''"
+        advice = "give images a smaller number, or set encoder to ''"
         raise ValueError(f"the probe needs a photograph of {label!r} that is not evaluated; {advice}")
     return {label: [(images.root / path).read_bytes() for path in own] for label, own in paths.items()}
 

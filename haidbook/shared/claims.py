@@ -11,6 +11,7 @@ from haidlib.study.results import Run
 
 MIN_SEEDS = 3  # in the conditions that a verdict rests on, if they were trained or optimised
 RELEASE = "recorded_by"  # the setting that marks a run of release 0.4.0
+_OLD_INTERVALS = "The intervals are those of release 0.4.0, which did not pool the variance between seeds."
 _COLUMNS = "claim condition outcome measure label estimate low high unit digits note caveat"
 
 
@@ -24,6 +25,15 @@ class Estimate(NamedTuple):
     high: float = math.nan
     unit: str | None = None  # by default the claim's, as are the digits
     digits: int | None = None
+    wanted: tuple[float, float] = 0, math.inf  # the range in which its interval must lie for the claim to hold
+
+    def above(self, bound: float) -> "Estimate":
+        """Return it with the rule's lower bound."""
+        return self._replace(wanted=(bound, math.inf))
+
+    def below(self, bound: float) -> "Estimate":
+        """Return it with the rule's upper bound."""
+        return self._replace(wanted=(-math.inf, bound))
 
 
 class Verdict(NamedTuple):
@@ -63,29 +73,29 @@ def all_seeds(run: Run) -> int:
     return run.rows["seed"].nunique()
 
 
-def decide(
-    holds: bool, fails: bool, estimates: Sequence[Estimate], note: str = "", bounds: Sequence[float] = (0,)
-) -> Verdict:
-    """Return the verdict. Failing goes before holding.
-
-    `bounds` are what the rule compares the estimates with. An inconclusive verdict says how large a run would decide.
-    """
+def decide(holds: bool, fails: bool, estimates: Sequence[Estimate], note: str = "") -> Verdict:
+    """Return the verdict. Failing goes before holding. An inconclusive one says how large a run would settle it."""
     if fails or holds:
         return Verdict("fails" if fails else "holds", estimates, note)
-    return Verdict("inconclusive", estimates, note, _run_to_settle(estimates, bounds))
+    return Verdict("inconclusive", estimates, note, _run_to_settle(estimates))
 
 
-def _run_to_settle(estimates: Sequence[Estimate], bounds: Sequence[float]) -> str:
-    """Say how large a run would move each interval off its bound, four times in five, if the estimates are right."""
-    pairs = [
-        (one, bound) for one in estimates for bound in bounds if one.low < one.high and one.low <= bound <= one.high
-    ]
-    if not pairs:
+def _run_to_settle(estimates: Sequence[Estimate]) -> str:
+    """Say how large a run would decide, four times in five, if the estimates are right.
+
+    To fail takes one interval outside its `wanted` range, and to hold takes all inside.
+    """
+    inside, outside = [], []
+    for one in (one for one in estimates if one.low < one.high):
+        (least, most), error = one.wanted, (one.high - one.low) / (2 * 1.96)
+        if one.low <= least <= one.high or one.low <= most <= one.high:
+            distance = min(abs(one.value - least), abs(one.value - most)) / error
+            (inside if least < one.value < most else outside).append(distance)
+    if not inside + outside:
         return ""
-    standard_errors = min(abs(one.value - bound) / ((one.high - one.low) / (2 * 1.96)) for one, bound in pairs)
-    if standard_errors < 0.1:
+    if (distance := max(outside) if outside else min(inside)) < 0.1:
         return "An estimate lies so near the rule's bound that even a run 800 times as large might not settle this."
-    times = max(2, math.ceil((2.8 / standard_errors) ** 2))
+    times = max(2, math.ceil((2.8 / distance) ** 2))
     return f"If the estimates are right, a run about {times} times as large would settle this."
 
 
@@ -112,27 +122,36 @@ def _verdicts(claim: Claim, run: Run | None) -> Iterator[tuple[str, Verdict]]:
     if run is None:
         yield "", Verdict("not run", note="No run on real data is on record.")
         return
-    tables = [table for table in (run.summary, *run.extra.values()) if claim.by in table]
-    for condition in tables[0][claim.by].unique() if claim.by else [""]:
-        part = _narrowed(run, claim.by, condition)
+    for condition, part in _parts(claim, run):
         verdict = _qualified(claim, claim.rule(part), part)  # on demo data too, which proves that the rule runs
-        yield str(condition), verdict if run.is_real else Verdict("not run", note="Demo data supports no claim.")
+        yield condition, verdict if run.is_real else Verdict("not run", note="Demo data supports no claim.")
 
 
 def _qualified(claim: Claim, verdict: Verdict, run: Run) -> Verdict:
     """Withhold a verdict that rests on too few seeds, and mark one on a run that is older than its rule."""
     if verdict.outcome == "not run" or (seeds := claim.seeds(run)) is None:
         return verdict
+    remarks, outcome = [verdict.caveat], verdict.outcome
     if seeds < MIN_SEEDS:
-        caveat = f"A verdict needs {MIN_SEEDS} seeds, and this run has {seeds}."
-        if verdict.outcome != "inconclusive":
-            caveat += f" On these estimates the claim {verdict.outcome}; a run with {MIN_SEEDS} seeds should settle it."
-        return verdict._replace(outcome="inconclusive", caveat=f"{caveat} {verdict.caveat}".strip())
+        would = f"Taken as they are, its estimates say that the claim {outcome}." * (outcome != "inconclusive")
+        remarks = [f"A verdict needs {MIN_SEEDS} seeds, and this run has {seeds}.", would, *remarks]
+        outcome = "inconclusive"
     if RELEASE in run.about:
-        remarks = [f"Judged post hoc: {claim.revised}"] * bool(claim.revised)
-        remarks += ["The intervals are those of release 0.4.0, which did not pool the variance between seeds."]
-        return verdict._replace(caveat=" ".join([verdict.caveat, *remarks]).strip())
-    return verdict
+        remarks += [f"Judged post hoc: {claim.revised}"] * bool(claim.revised)
+        remarks += [_OLD_INTERVALS] * bool(seeds > 1)
+    return verdict._replace(outcome=outcome, caveat=" ".join(filter(None, remarks)))
+
+
+def lacks_seeds(claims: Sequence[Claim], run: Run) -> bool:
+    """Tell whether any claim would rest on too few seeds."""
+    counts = (claim.seeds(part) for claim in claims for _, part in _parts(claim, run))
+    return any(count is not None and count < MIN_SEEDS for count in counts)
+
+
+def _parts(claim: Claim, run: Run) -> list[tuple[str, Run]]:
+    """Return each condition that a claim is judged for, with its part of the run."""
+    tables = [table for table in (run.summary, *run.extra.values()) if claim.by in table]
+    return [(str(one), _narrowed(run, claim.by, one)) for one in (tables[0][claim.by].unique() if claim.by else [""])]
 
 
 def _narrowed(run: Run, column: str, value: Any) -> Run:

@@ -13,7 +13,7 @@ from haidlib.study.results import SHOW_RECORD, Run
 
 from . import plots, tables
 from .chapter import Chapter
-from .claims import in_words, judge
+from .claims import MIN_SEEDS, in_words, judge, lacks_seeds
 from .descriptions import data_caption, describe
 from .history import show_history, with_history
 
@@ -64,6 +64,8 @@ class Page:
             source += " The code below ran with the demo's small settings, only to show that it works;"
             source += " the results are the recorded run's, and its settings are tabulated at the end."
         answer = escape(self.chapter.answer(run))
+        if lacks_seeds(self.chapter.claims, run):
+            answer += f" <i>All or part of this run has fewer than the {MIN_SEEDS} seeds that a verdict needs.</i>"
         return f'<p class="answer"><b>Answer.</b> {answer}</p><p class="data-source">{escape(source)}</p>'
 
     def show_training(self, by: str = "level", dashed_by: str = "", name: Callable = tables.level_name) -> None:

@@ -83,5 +83,4 @@ def within(
     holds = is_sensitive and all(least < one.low and one.high < most for one in estimates)
     fails = any(one.high <= least or one.low >= most for one in estimates)
     note = "" if is_sensitive else "The control has not shown that the run could see a difference."
-    verdict = decide(holds, fails, estimates, note, bounds) if is_sensitive else decide(holds, fails, controls, note)
-    return verdict._replace(estimates=[*estimates, *controls])
+    return decide(holds, fails, [*(one._replace(wanted=bounds) for one in estimates), *controls], note)

@@ -47,7 +47,8 @@ def enough_shapes(levels: pd.DataFrame) -> Verdict:
     notes += ["A negative difference means that the drawings do better."] if gap.value < 0 else []
     notes += [] if is_sensitive else [f"The run cannot tell even {lowest.level:,} shapes from photographs."]
     holds, fails = len(enough) > 0 and is_sensitive, drawn["gap_low"].iloc[-1] >= TAU_MARGIN
-    return decide(holds, fails, [gap], " ".join(notes), [TAU_MARGIN])
+    control = estimate(lowest, "gap", f"The same at {lowest.level:,} shapes, as a control")._replace(measure="control")
+    return decide(holds, fails, [gap.below(TAU_MARGIN), control], " ".join(notes))
 
 
 def span(taus: pd.Series) -> str:

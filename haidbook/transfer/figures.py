@@ -51,11 +51,10 @@ def answer(run: Run, score: str) -> str:
     comparison = f"{_beats(helps, 'random weights')},"
     comparison += f" is clearly worse than them at {_levels(hurts)}," if len(hurts) else ""
     comparison += f" and {_beats(leads, 'pretraining on photographs')}"
-    model, scores = rows["model"].iloc[0], f"The {_scores(run, score)}."
-    if pretraining_helps(rows, score).outcome == "holds":
-        return f"With the {model} backbone, pretraining on drawings {comparison}. {scores}"
-    doubt = "this run cannot tell, because even pretraining on photographs does not clearly beat random weights"
-    return f"With the {model} backbone, {doubt}. {scores} Pretraining on drawings {comparison}."
+    model = rows["model"].iloc[0]
+    found = f"With the {model} backbone, pretraining on drawings {comparison}. The {_scores(run, score)}."
+    doubt = " Even pretraining on photographs does not clearly beat random weights, so the run may miss a difference."
+    return found if pretraining_helps(rows, score).outcome == "holds" else found + doubt
 
 
 def label_initialisations(axis: Any, title: str = "") -> None:

@@ -73,4 +73,4 @@ def peaks(summary: pd.DataFrame, since: int = 0) -> Verdict:
         estimate(row, "gap", f"Lead of photographs over {level_name(row.level)}")
         for _, row in below[below["level"] != PEAK].iterrows()
     ]
-    return decide(gap.high < 0, len(above) + len(below) > 0, [gap, *against])
+    return decide(gap.high < 0, len(above) + len(below) > 0, [gap.below(0), *against])

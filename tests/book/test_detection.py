@@ -39,4 +39,4 @@ def test_the_record_of_0_4_0_is_judged_anew_and_says_what_did_not_run():
     assert list(outcomes(run).values()) == ["fails", "inconclusive", "fails"]
     assert run.provenance.settings["recipes"]["resnet10"]["rois_per_image"] == 32
     assert CHAPTER.details(run)["SSD-Lite"] == "not run"
-    assert "cannot tell" in CHAPTER.answer(run) and "worse than them at 10 shapes" in CHAPTER.answer(run)
+    assert "may miss" in CHAPTER.answer(run) and "worse than them at 10 shapes" in CHAPTER.answer(run)

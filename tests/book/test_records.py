@@ -51,7 +51,7 @@ def test_old_tables_get_the_verdicts_that_the_release_gave_or_say_why_not():
         if row.claim in REVISED:
             assert row.outcome == REVISED[row.claim] != before and "post hoc" in row.caveat
         elif row.outcome != before:
-            assert row.outcome == "inconclusive" and f"On these estimates the claim {before};" in row.caveat
+            assert row.outcome == "inconclusive" and f"say that the claim {before}." in row.caveat
     assert list(expected) == [("fidelity.gap_grows", "")]  # the chapter on resolution has taken it over
 
 

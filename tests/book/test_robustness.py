@@ -10,7 +10,7 @@ from worked_cases import intervals
 from haidbook.robustness import conflicts, networks
 from haidbook.robustness.chapter import CHAPTER
 from haidlib.study.results import Run
-from haidlib.study.stores import drawn
+from haidlib.study.stores import Source, drawn
 
 FILES = ["cat/cat1-dog1.png", "cat/cat1-bird2.png", "cat/cat2-cat1.png", "dog/dog1-oven3.png", "dog/dog2-cat1.png"]
 UP, DOWN = (1, 2), (-2, -1)
@@ -65,10 +65,10 @@ def test_only_files_with_the_prefix_are_evaluated_and_the_probe_gets_the_others(
     folder = make_images([f"train/{label}/{name}.png" for label in "ab" for name in ("val_1", "x1", "x2", "x3")])
     store = drawn(folder, [1], prefix="val_")
     assert [one.path for one in store.samples(store.rows(None))] == ["train/a/val_1.png", "train/b/val_1.png"]
-    spare = networks.spare_photographs(folder, store, 9)
+    spare = networks.spare_photographs(Source(folder, [1], prefix="val_"), 9)
     assert set(spare["a"]) == {path.read_bytes() for path in folder.glob("train/a/x*")}
     with pytest.raises(ValueError, match="needs a photograph of 'a'"):
-        networks.spare_photographs(folder, drawn(folder, [1], prefix="no such file"), 9)
+        networks.spare_photographs(Source(folder, [1], prefix="no such file"), 9)
 
 
 @pytest.mark.parametrize(
