@@ -25,12 +25,12 @@ figures.show_speed_up()
 # Primitive paints each candidate and compares pixels, about 20,000 times for each shape. Neither is needed.
 # Let $c$ be a pixel's colour on the canvas, $t$ its colour in the target, and $a$ the opacity. Define
 #
-# $$u = t - (1 - a)\,c, \qquad q = \|u\|^2 - \|t - c\|^2.$$
+# $$u = t - (1 - a)\,c, \qquad q = {\|u\|}^2 - {\|t - c\|}^2.$$
 #
 # For a shape of $n$ pixels, over which these add up to $U$ and $Q$, the best colour is $k = U / (a n)$. Painting it
 # changes the squared error by
 #
-# $$Q - 2 a\, k \cdot U + n a^2 \|k\|^2.$$
+# $$Q - 2 a\, k \cdot U + n a^2 {\|k\|}^2.$$
 #
 # So a shape needs only its sums. With running sums along each row, a row of any length takes two look-ups. The cell
 # below checks the formula against painting, for a disc.

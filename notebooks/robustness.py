@@ -47,7 +47,7 @@ probe_images = 30  # of each class
 # ### Question 1: accuracy
 #
 # The classifiers must not have been trained on the photographs. Most of Imagenette's files are ImageNet's training
-# images, whatever folder they lie in, so the recorded run takes only those whose names begin with `ILSVRC2012_val_`.
+# images, whatever folder they lie in, so the `cpu` profile takes only those whose names begin with `ILSVRC2012_val_`.
 
 # %% tags=["plan"]
 from haidlib.study.stores import Source
