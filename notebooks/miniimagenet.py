@@ -101,13 +101,15 @@ from haidlib.study.trials import grid
 for share in shares:
     check_share(share)
 smaller = sorted(set(shares) - {1})
-on_less = {
-    "model": models if shares_for_all else models[:1],
-    "level": [*levels, "raster"],
-}
+on_smaller = models if shares_for_all else models[:1]
 trials = grid(seed=seeds, model=models, share=[1.0], level=all_levels)
-trials += grid(seed=seeds, share=smaller[:1], **on_less)
-trials += grid(seed=seeds[:1], share=smaller[1:], **on_less)
+for own_seeds, own_shares in (seeds, smaller[:1]), (seeds[:1], smaller[1:]):
+    trials += grid(
+        seed=own_seeds,
+        model=on_smaller,
+        share=own_shares,
+        level=[*levels, "raster"],
+    )
 
 # %% tags=["plan", "remove-cell"]
 from functools import partial

@@ -53,7 +53,6 @@ def test_the_interval_of_a_gap_covers_the_truth(seeds, own, shared, monkeypatch)
         found = resampled_means(skill[..., None] > difficulty)[1:]
         low, high = np.percentile([found[:, 4] - found[:, 3], found[:, 3]], [2.5, 97.5], axis=1)
         covered += (low <= (true := np.array([truth[4] - truth[3], truth[3]]))) & (true <= high)
-    print(covered / runs)
     assert (covered / runs >= 0.93).all()
 
 
