@@ -7,11 +7,9 @@ from typing import NamedTuple
 import matplotlib.pyplot as plt
 from IPython.display import HTML, display
 
-from . import cifar10, embeddings, miniimagenet
-from .detection import chapter as detection
-from .fidelity import chapter as fidelity
+from . import cifar10, embeddings, miniimagenet, resolution
 from .segmentation import chapter as segmentation
-from .shared import curves, plots
+from .shared import plots
 from .shared.chapter import Chapter
 from .shared.descriptions import scale
 
@@ -36,9 +34,32 @@ FINDINGS = [
             "fails": "More shapes do not always make a better classifier.",
             "inconclusive": "We cannot tell whether more shapes make a better classifier.",
         },
-        "Trained and tested on miniImageNet drawn with 10 shapes, {0.condition} gets {0.estimate:.1f}% right. It gets"
-        " {1.estimate:.1f}% with 1,000 shapes, and {2.estimate:.1f}% with the photographs.",
+        "Trained and tested on small miniImageNet images of 10 shapes, {0.condition} gets {0.estimate:.1f}% right. It"
+        " gets {1.estimate:.1f}% with 1,000 shapes, and {2.estimate:.1f}% with the photographs.",
         ["accuracy@10", "accuracy@1000", "accuracy@raster"],
+    ),
+    Finding(
+        resolution.CHAPTER,
+        "resolution.gap_grows",
+        {
+            "holds": "Drawings fall further behind photographs when the network sees larger images.",
+            "fails": "Drawings come closer to photographs when the network sees larger images.",
+            "inconclusive": "We cannot tell whether drawings fall further behind photographs in larger images.",
+        },
+        "On Imagewoof's ten breeds of dog, photographs lead drawings of 100 shapes by {0.estimate:.1f} points of"
+        " accuracy at 64 pixels, and by {1.estimate:.1f} at the paper's 224.",
+        ["gap@64px", "gap@224px"],
+    ),
+    Finding(
+        resolution.CHAPTER,
+        "resolution.near_parity",
+        {
+            "holds": "At the paper's image size, 500 shapes keep nine tenths of the accuracy on photographs.",
+            "fails": "At the paper's image size, 500 shapes keep less than nine tenths of the accuracy on photographs.",
+            "inconclusive": "We cannot tell whether 500 shapes keep nine tenths of the accuracy at the paper's size.",
+        },
+        "On Imagewoof at 224 pixels they keep {0.estimate:.1f}%, with a 95% interval of {0.low:.1f} to {0.high:.1f}.",
+        ["ratio@500"],
     ),
     Finding(
         cifar10.CHAPTER,
@@ -68,39 +89,15 @@ FINDINGS = [
     ),
     Finding(
         segmentation.CHAPTER,
-        "segmentation.between",
+        "segmentation.rises",
         {
-            "holds": "Pretraining on drawings helps a network to segment photographs.",
-            "fails": "In segmentation, pretraining on drawings does not land between random weights and photographs.",
-            "inconclusive": "We cannot tell whether pretraining on drawings helps to segment photographs.",
+            "holds": "Pretraining on drawings with more shapes gives a better segmentation of photographs.",
+            "fails": "Pretraining on more shapes does not always give a better segmentation of photographs.",
+            "inconclusive": "We cannot tell whether pretraining on more shapes gives a better segmentation.",
         },
-        "With {0.condition} on Pascal VOC, drawings of only 10 shapes gain {0.estimate:.1f} points of mean intersection"
-        " over union (mIoU) over random weights, and photographs gain {1.estimate:.1f}.",
-        ["gain@10", "pretraining_helps"],
-    ),
-    Finding(
-        detection.CHAPTER,
-        "detection.beats_raster",
-        {
-            "holds": "Pretraining on drawings gives a better detector than pretraining on photographs.",
-            "fails": "Pretraining on drawings of 100 shapes does not give the best detector.",
-            "inconclusive": "We cannot tell whether drawings give a better detector than photographs do.",
-        },
-        "With {0.condition}, photographs lead drawings of 100 shapes by {0.estimate:.1f} points of mean average"
-        " precision (mAP), with a 95% interval of {0.low:.1f} to {0.high:.1f}.",
-        ["gap@100"],
-    ),
-    Finding(
-        fidelity.CHAPTER,
-        "fidelity.only_error_matters",
-        {
-            "holds": "Blur and JPEG of the same pixel error cost about as much accuracy as drawing does.",
-            "fails": "Drawings do not give the accuracy of blur and JPEG of the same pixel error.",
-            "inconclusive": "We cannot tell whether drawings give the accuracy of blur and JPEG of the same error.",
-        },
-        "On CIFAR-10, as a mean over the numbers of shapes, blurred photographs in place of drawings change accuracy"
-        " by {0.estimate:.1f} points, and JPEG files by {1.estimate:.1f}. The paper does not test this.",
-        ["lead.blur", "lead.JPEG"],
+        "With {0.condition} on small Pascal VOC images, 1,000 shapes gain {0.estimate:.1f} points of mean intersection"
+        " over union (mIoU) over 10 shapes. Photographs gain {1.estimate:.1f} over random weights.",
+        ["rise@1000", "pretraining_helps"],
     ),
 ]
 
@@ -129,20 +126,19 @@ def show_findings() -> None:
 
 
 def show_curves() -> None:
-    """Plot our accuracy by level beside the paper's, for miniImageNet and CIFAR-10."""
-    large, small = miniimagenet.CHAPTER.recorded(), cifar10.CHAPTER.recorded()
+    """Plot our curves beside the paper's: Imagewoof's at each size, and CIFAR-10's."""
+    large, small = resolution.CHAPTER.recorded(), cifar10.CHAPTER.recorded()
     if large is None or small is None:
         return
     plots.use_theme()
     _, (left, right) = plt.subplots(1, 2, figsize=(10, 5.4))
-    curve = curves.first_curve(large).query("level != 'blurred'")
-    model = curve["model"].iloc[0]
-    published = miniimagenet.PUBLISHED[curves.family(model), 1.0]
-    plots.plot_levels({f"ours, {model}": curve}, "accuracy", plots.ACCURACY, left, published)
+    resolution.plot_ratios(large, left)
     plots.plot_levels(plots.by_column(small.summary, "effort"), "accuracy", plots.ACCURACY, right, cifar10.PUBLISHED)
-    for axis, run in (left, large), (right, small):
-        axis.set_title(f"{scale(run)} in our run", fontsize=11, parse_math=False)
-        axis.set_xlabel("Number of shapes; raster is the photograph")
+    left.set_title(f"Ours on {large.provenance.title}; the paper's on miniImageNet", fontsize=11, parse_math=False)
+    right.set_title(f"{scale(small)} in our run", fontsize=11, parse_math=False)
+    left.set_xlabel("Number of shapes")
+    right.set_xlabel("Number of shapes; raster is the photograph")
+    for axis in left, right:
         plots.legend_below(axis)
     source = f"{large.provenance.title} and {small.provenance.title}, in our recorded runs and in the paper"
     plots.show_figure("Accuracy by the number of shapes, in our runs and in the paper", source)

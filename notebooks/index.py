@@ -34,17 +34,19 @@ findings.show_findings()
 findings.show_curves()
 
 # %% [markdown]
-# On miniImageNet, compare the shapes of the two curves and not their heights, since the networks and the numbers of
-# classes differ. On CIFAR-10 the network is the paper's, and we draw with two *efforts*: `primitive` draws as well as
-# the authors' tool, and `fast` comes closer to the photograph.
+# On the left, each curve is divided by its own accuracy on photographs, since our network and data differ from the
+# paper's, which trained at 224 pixels. On CIFAR-10 the network is the paper's, and we draw with two *efforts*:
+# `primitive` draws as well as the authors' tool, and `fast` comes closer to the photograph.
 #
 # ## How far to trust that
 #
-# Most of our runs are much smaller than the paper's, and the tables at the end give both scales. A small run has small
-# images, which lack much of the detail that the paper is about: it can show a trend, but cannot confirm or refute the
-# paper's numbers. A *verdict* comes from a rule that was fixed before the run, unless it is marked *post hoc*, and most
-# rest on [95% intervals](../docs/statistics.md). Each chapter says how it departs from the paper.
-# [What ran where](runs.ipynb) lists every run.
+# Most of our runs are much smaller than the paper's, and the tables at the end give both scales. Only
+# [one chapter](resolution.ipynb) trains at the paper's 224 pixels. The others have small images, which lack much of the
+# detail that the paper is about: they can show a trend, but cannot confirm or refute the paper's numbers. A *verdict*
+# comes from a rule that was fixed before the run, unless it is marked *post hoc*, and most rest on
+# [95% intervals](../docs/statistics.md). A verdict on trained networks needs three seeds, and several of our runs have
+# fewer, so they count as inconclusive. Each chapter says how it departs from the paper. [What ran where](runs.ipynb)
+# lists every run.
 
 # %% tags=["remove-input"]
 index.show_tally()

@@ -20,8 +20,8 @@ runs.show_runs()
 
 # %% [markdown]
 # Our machines could not reach the publishers of the data sets, so we read the public copies that the table names. A
-# digest covers the data's contents. The runs used version 1 of the `fast` and `best` efforts, and today's draw a little
-# differently. The `primitive` effort, on which the paper's claims rest, still draws the same.
+# digest covers the data's contents. The runs that use the `fast` or the `best` effort had version 1 of them, and
+# today's draw a little differently. The `primitive` effort, on which the paper's claims rest, still draws the same.
 #
 # ## What never ran
 
