@@ -234,6 +234,12 @@ page.show_verdicts()
 page.show_setup()
 
 # %% [markdown]
+# Our recorded run is a part of the grid: it leaves out 128 pixels, the three further conditions, and the levels 30, 50
+# and 1,000 at 224 pixels. Its network is small and its schedule short. Breeds of dog differ mostly in fine texture, so
+# they may lose more in a drawing than miniImageNet's varied classes. Two of its test images have copies among the
+# training images, as published. To repeat just that run, add
+# `-p sizes 64,224 -p large_levels 10 -p with_blur false -p with_best false -p with_mixed false` to the command below.
+#
 # ## Rerunning it
 
 # %% tags=["remove-input"]

@@ -306,7 +306,7 @@ def test_plain_papermill_runs_a_chapter_as_the_manual_shows(tmp_path, haid_home)
         [programs / "papermill", notebook, tmp_path / "out.ipynb", "-y", parameters], check=True, cwd=tmp_path
     )
     rows = pd.read_csv(haid_home / "results/cifar10.csv")
-    assert rows["level"].tolist() == ["10", "100", "raster"]
+    assert rows["level"].tolist() == ["10", "100", "jpeg", "raster"]
     assert (rows["accuracy"] > 50).all()  # chance is 10
 
 

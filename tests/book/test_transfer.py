@@ -138,7 +138,9 @@ def test_dilation_fills_in_the_strided_map(model):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("recipe", "model"), SMALL)
-def test_each_model_overfits_a_handful_of_images(recipe, model):
+def test_each_model_overfits_a_handful_of_images(recipe, model, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)  # a seed fixes a training only for one number of threads
     if recipe is SSD:  # its own augmentation is too strong
         recipe = recipe._replace(augmentation=RCNN.augmentation)
     network, data = recipe.network(model, None), demo(recipe)
