@@ -35,7 +35,7 @@ def show_tally() -> None:
             tally[outcomes.pop() if len(outcomes) == 1 else "differs between networks or efforts"] += 1
     counts = "; ".join(f"{outcome}: {count}" for outcome, count in tally.most_common())
     tables.show_text(
-        f"We count {tally.total()} claims in the paper, and these are our verdicts. {counts.capitalize()}."
+        f"We make {tally.total()} tests of the paper's claims, with these verdicts. {counts.capitalize()}."
     )
 
 

@@ -137,7 +137,8 @@ CHAPTER = Chapter(
             " below. As a control, photographs must clearly beat blurred ones: a network that gains nothing from"
             " detail would not miss it in a drawing either.",
             paper="91% at 500 shapes, with ResNet-50",
-            context=_DISCARDED.format("inconclusive"),
+            context="Small images flatter drawings, so the chapter on resolution tests this at 224 pixels. "
+            + _DISCARDED.format("inconclusive"),
             by="model",
             seeds=curves.seeds_on_all_data,
         ),
