@@ -85,7 +85,8 @@ def _run_to_settle(estimates: Sequence[Estimate]) -> str:
 
     To fail takes one interval outside its `wanted` range, and to hold takes all inside.
     """
-    inside, outside = [], []
+    inside: list[float] = []
+    outside: list[float] = []
     for one in (one for one in estimates if one.low < one.high):
         (least, most), error = one.wanted, (one.high - one.low) / (2 * 1.96)
         if one.low <= least <= one.high or one.low <= most <= one.high:

@@ -114,9 +114,10 @@ def verdicts_html(rows: pd.DataFrame, with_notes: bool = False) -> str:
     paragraphs = []
     for condition, found in rows.groupby("condition", sort=False):
         outcome, remark, caveat = found[["outcome", "note", "caveat"]].iloc[0]
-        sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure] + [remark] * with_notes
+        sentences = [f"{in_words(row)}." for row in found.itertuples() if row.measure]
         badge = f'<span class="verdict {outcome.replace(" ", "-")}">{outcome}</span>'
         name = f" <code>{escape(str(condition))}</code>" if condition else ""
-        warning = f" <i>{escape(caveat)}</i>" if caveat else ""
-        paragraphs.append(f"<p>{badge}{name} {escape(' '.join(sentences))}{warning}</p>")
+        remarks = f" <i>{escape(caveat)}</i>" if caveat else ""
+        remarks += f" {escape(remark)}" if with_notes and remark else ""
+        paragraphs.append(f"<p>{badge}{name}{escape(''.join(f' {one}' for one in sentences))}{remarks}</p>")
     return "".join(paragraphs)
