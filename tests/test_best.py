@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pytest
 from helpers import cairo, psnr, rmse
@@ -13,6 +12,7 @@ from haidlib.cli import main
 from haidlib.datasets import Store
 from haidlib.primitive.descent import Workspace
 from haidlib.primitive.efforts import EFFORTS
+from haidlib.primitive.jit import entry
 from haidlib.primitive.kinds import ANGLE, POINTS, RADIUS_X, RADIUS_Y, Kind
 from haidlib.primitive.raster import cover, new_mask
 from haidlib.primitive.revision import as_trainable
@@ -40,7 +40,7 @@ def painted(drawing, shapes):
     return picture
 
 
-@numba.njit
+@entry
 def cover_one(mask, shapes, index, scale):
     cover(mask, shapes[index], scale, scale, 0.0)
 

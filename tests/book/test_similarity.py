@@ -108,4 +108,5 @@ def test_the_rule_on_levels(gaps, expected, measure):
 
 def test_each_network_gets_a_verdict_on_the_levels():
     verdicts = old_run(CHAPTER).extra["verdicts"].query("claim == 'similarity.enough_shapes'")
+    verdicts = verdicts[verdicts["measure"] != "control"]
     assert verdicts["condition"].tolist() == ["facebook/dinov2-small", "microsoft/resnet-50"]
